@@ -1,0 +1,15 @@
+//! Catchnet works out what a coding agent's tool call would do, and judges that once.
+//! `ARCHITECTURE.md` has the map.
+
+pub mod effect;
+pub mod path;
+pub mod pattern;
+pub mod places;
+pub mod platform;
+pub mod policy;
+pub mod programs;
+pub mod rules;
+pub mod selection;
+pub mod text;
+pub mod value;
+pub mod world;

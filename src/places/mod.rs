@@ -1,0 +1,274 @@
+//! What a path is: the project, a temporary folder, a cache, home, the system, a secret, git's or the guard's.
+
+pub mod secrets;
+
+use std::cell::OnceCell;
+
+use crate::path;
+use crate::text::listed;
+use crate::world::{Kind, World};
+
+const TEMPORARY: &str = "/tmp /var/tmp /private/tmp /private/var/tmp /var/folders /private/var/folders /dev/shm
+    /c/windows/temp /c/temp /c/tmp";
+const SYSTEM_CACHES: &str = "/var/cache /var/lib/apt/lists /library/caches";
+const HOME_CACHES: &str = ".cache library/caches .npm .pnpm-store .local/share/pnpm/store library/pnpm/store
+    .yarn/cache .yarn/berry/cache .bun/install/cache .cargo/registry .cargo/git .rustup/downloads .rustup/tmp
+    .gradle/caches .gradle/daemon .gradle/wrapper/dists .m2/repository .ivy2/cache go/pkg/mod .nuget/packages
+    .composer/cache .pub-cache .node-gyp .ccache .conda/pkgs miniconda3/pkgs anaconda3/pkgs .cocoapods/repos
+    .nvm/.cache .pip/cache .bundle/cache .terraform.d/plugin-cache .kube/cache .deno/deps
+    library/developer/xcode/deriveddata appdata/local/temp appdata/local/npm-cache appdata/roaming/npm-cache
+    appdata/local/pip/cache appdata/local/yarn/cache appdata/local/pnpm/store appdata/local/nuget/v3-cache";
+/// Folders and files that a tool makes again on demand, wherever they are.
+const REGENERABLE: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv .next .nuxt
+    .turbo .parcel-cache .svelte-kit .eslintcache .sass-cache .DS_Store Thumbs.db";
+const REGENERABLE_EXTENSIONS: &str = "pyc pyo egg-info tsbuildinfo";
+/// Folders that hold the operating system's own files.
+const SYSTEM: &str = "/bin /boot /etc /lib /lib32 /lib64 /sbin /usr /system /private/etc /c/windows /var/lib/dpkg";
+/// Other folders that no project owns, though one may lie inside them.
+const SHARED: &str = "/var /var/lib /var/log /var/www /opt /srv /mnt /media /dev /proc /sys /run /snap /nix /usr/local
+    /usr/local/bin /usr/local/lib /usr/src /applications /library /volumes /private /private/var /c/programdata";
+const STARTUP_FILES: &str = ".bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv
+    .zprofile .zlogin .zlogout .kshrc .cshrc .tcshrc .config/fish/config.fish .config/zsh/.zshrc
+    documents/powershell/microsoft.powershell_profile.ps1 .config/powershell/microsoft.powershell_profile.ps1
+    documents/windowspowershell/microsoft.powershell_profile.ps1";
+const DISK_PREFIXES: &str = "sd hd vd xvd nvme mmcblk disk rdisk md dm- mapper/ loop nbd zd root vg";
+const BINARIES: &str = "catchnet safe-exec catchnet.exe safe-exec.exe";
+const POLICY_FOLDERS: &str = ".catchnet .cc-safety-net";
+
+/// Where a path lies, for deciding what deleting it would cost.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Place {
+    /// `/`, a drive, a home folder, or a folder above one.
+    RootOrHome,
+    /// The top of the project or of one of its worktrees, or a folder above it.
+    Project,
+    InProject,
+    Temporary,
+    /// A cache, or something that is unmistakably regenerable.
+    Cache,
+    Outside,
+}
+
+/// Nothing is looked up until it is asked for: most calls never ask.
+pub struct Places<'a> {
+    pub world: &'a World,
+    home: OnceCell<String>,
+    project: OnceCell<Option<String>>,
+    worktrees: OnceCell<Vec<String>>,
+    guard_paths: OnceCell<Vec<String>>,
+}
+
+impl<'a> Places<'a> {
+    pub fn new(world: &'a World) -> Self {
+        let (home, project, worktrees, guard_paths) = Default::default();
+        Self { world, home, project, worktrees, guard_paths }
+    }
+
+    pub fn home(&self) -> &str {
+        self.home.get_or_init(|| self.world.resolve(&self.world.home))
+    }
+
+    /// The folder that the agent was started in, widened to its git work tree.
+    pub fn project(&self) -> Option<&str> {
+        let can_be_project = |folder: &&str| {
+            !self.is_root_or_home(folder) && !is_system_folder(folder) && !listed(TEMPORARY, &folder.to_lowercase())
+        };
+        let find = || {
+            let start = self.world.start.as_str();
+            self.world.work_tree(start).filter(can_be_project).or(Some(start).filter(can_be_project)).map(String::from)
+        };
+        self.project.get_or_init(find).as_deref()
+    }
+
+    /// The project and the other work trees of its repository.
+    pub fn worktrees(&self) -> &[String] {
+        self.worktrees.get_or_init(|| {
+            let Some(project) = self.project() else { return Vec::new() };
+            let pointer = |folder: &str, file: &str| {
+                let text = self.world.read(&path::join(folder, file))?;
+                let target = text.trim_start_matches("gitdir:").trim();
+                Some(path::join(folder, &self.world.unnative(target.as_ref())))
+            };
+            let own = pointer(project, ".git").unwrap_or_else(|| path::join(project, ".git"));
+            let common = pointer(&own, "commondir").unwrap_or(own);
+            let linked = self.world.list(&format!("{common}/worktrees"));
+            let linked = linked.filter_map(|(name, _)| pointer(&format!("{common}/worktrees/{name}"), "gitdir"));
+            let others = linked.chain([common.clone()]).filter_map(|git| git.strip_suffix("/.git").map(String::from));
+            let others: Vec<_> = others.filter(|top| top != project && !self.is_root_or_home(top)).collect();
+            [vec![project.to_owned()], others].concat()
+        })
+    }
+
+    pub fn of(&self, file: &str) -> Place {
+        let in_worktree = |top: &String| path::within(file, top);
+        match file {
+            _ if self.is_root_or_home(file) => Place::RootOrHome,
+            _ if self.worktrees().iter().any(|top| path::within(top, file)) => Place::Project,
+            _ if self.worktrees().iter().any(in_worktree) => Place::InProject,
+            _ if self.is_temporary(file) => Place::Temporary,
+            _ if self.is_cache(file) => Place::Cache,
+            _ => Place::Outside,
+        }
+    }
+
+    fn is_root_or_home(&self, file: &str) -> bool {
+        is_root_or_any_home(file) || path::within(self.home(), file)
+    }
+
+    fn is_temporary(&self, file: &str) -> bool {
+        let named = ["TMPDIR", "TEMP", "TMP"].into_iter().filter(|name| self.world.var(name).is_some());
+        let mut named = named.map(|name| self.world.resolve(&self.world.folder(name, "")));
+        // A home that lies in a temporary folder, as in a sandbox, is still home.
+        !path::within(file, self.home()) && lies_in(TEMPORARY, &file.to_lowercase())
+            || named.any(|folder| {
+                path::within(file, &folder) && !self.is_root_or_home(&folder) && !is_system_folder(&folder)
+            })
+    }
+
+    fn is_cache(&self, file: &str) -> bool {
+        let moved_cache = self.world.var("XDG_CACHE_HOME").map(|_| self.world.folder("XDG_CACHE_HOME", ""));
+        lies_in(SYSTEM_CACHES, &file.to_lowercase())
+            || self.in_home(file).is_some_and(|relative| lies_in(HOME_CACHES, &relative.to_lowercase()))
+            || moved_cache.is_some_and(|cache| path::within(file, &cache) && !self.is_root_or_home(&cache))
+            || file.split('/').any(is_regenerable_name) && !file.ends_with("/lib/node_modules")
+            || self.world.kind(&format!("{file}/CACHEDIR.TAG")).is_some()
+    }
+
+    /// The part of a path below the user's home folder, or anybody's.
+    pub fn in_home<'p>(&self, file: &'p str) -> Option<&'p str> {
+        path::below(file, &self.world.home).or_else(|| path::below(file, self.home())).or_else(|| in_any_home(file))
+    }
+
+    /// The lower-case path that a file would have below home if no variable had moved its folder.
+    fn in_usual_home(&self, file: &str) -> Option<String> {
+        let moved = secrets::RELOCATIONS.iter().filter(|(variable, _)| self.world.var(variable).is_some());
+        let mut moved = moved.filter_map(|(variable, usual)| {
+            path::below(file, &self.world.folder(variable, "")).map(|rest| format!("{usual}/{rest}"))
+        });
+        moved
+            .next()
+            .or_else(|| self.in_home(file).map(String::from))
+            .map(|rest| rest.trim_end_matches('/').to_lowercase())
+    }
+
+    /// The rule id for the kind of secret that a path is, if it is one. Nothing is looked up for a remote path.
+    pub fn secret(&self, file: &str, remote: bool) -> Option<String> {
+        let lower = file.to_lowercase();
+        let placed = self.in_usual_home(file).and_then(|relative| secrets::in_home(&relative));
+        let by_name = || {
+            let kind = secrets::by_name(&lower)?;
+            let text = || if remote { None } else { self.world.read(file) };
+            // Source packages and virtual environments are folders with such names.
+            let is_folder = !remote && self.world.kind(file) == Some(Kind::Folder) && kind != "basename.secrets-file";
+            (!is_folder && !secrets::is_public(&kind, path::name(&lower), text)).then_some(kind)
+        };
+        placed.map(String::from).or_else(by_name).map(|kind| format!("secret.{kind}"))
+    }
+
+    /// An existing secret that lies in its usual place below `folder`, as `~/.ssh` lies below home.
+    pub fn secret_below(&self, folder: &str) -> Option<String> {
+        let relative = self.in_usual_home(folder)?;
+        let mut inside = secrets::below_in_home(&relative)
+            .map(|place| path::join(folder, place[relative.len()..].trim_start_matches('/')));
+        inside.find(|secret| self.world.kind(secret).is_some())
+    }
+
+    pub fn is_startup_file(&self, file: &str) -> bool {
+        self.in_home(file).is_some_and(|relative| listed(STARTUP_FILES, &relative.to_lowercase()))
+    }
+
+    fn guard_paths(&self) -> &[String] {
+        self.guard_paths.get_or_init(|| {
+            let world = self.world;
+            let devin = [("XDG_CONFIG_HOME", ".config"), ("APPDATA", "AppData/Roaming")];
+            let devin = devin.map(|(variable, usual)| world.folder(variable, usual) + "/devin/config.json");
+            let peer = world.folder("CC_SAFETY_NET_HOME", ".cc-safety-net");
+            let named = [world.config_folder(), world.state_folder(), peer].into_iter().chain(devin);
+            let mut paths: Vec<_> = named.flat_map(|named| [world.resolve(&named), named]).collect();
+            paths.extend(world.binary.clone());
+            paths.dedup();
+            paths
+        })
+    }
+
+    /// Whether a path is one of the guard's own: a binary, policy or state, or the host's config.
+    pub fn is_guard(&self, file: &str) -> bool {
+        let folder = path::parent(file);
+        let on_path = || {
+            self.world.var("PATH").is_some_and(|all| all.split(crate::platform::PATH_SEPARATOR).any(|on| on == folder))
+        };
+        let beside_hook = self.world.binary.as_deref().is_some_and(|binary| path::parent(binary) == folder);
+        let is_installed =
+            || beside_hook || path::name(folder) == "bin" && self.of(file) == Place::Outside || on_path();
+        listed(BINARIES, path::name(file)) && is_installed()
+            || self.guard_paths().iter().any(|own| path::within(file, own))
+            || file.split('/').any(|part| part.starts_with(".c") && listed(POLICY_FOLDERS, &part.to_lowercase()))
+                && self.of(file) != Place::Temporary
+    }
+
+    /// One of the guard's own paths that exists below `folder`.
+    pub fn guard_below(&self, folder: &str) -> Option<&str> {
+        let inside = self.guard_paths().iter().find(|own| path::within(own, folder) && self.world.kind(own).is_some());
+        inside.map(String::as_str)
+    }
+}
+
+/// Whether a path is, or lies in, one of the listed folders.
+fn lies_in(folders: &str, file: &str) -> bool {
+    path::ancestors(file).any(|folder| listed(folders, folder))
+}
+
+/// The path without a leading `/mnt` or `/cygdrive` before a drive letter.
+fn without_mount(file: &str) -> &str {
+    let drive = ["/mnt", "/cygdrive"].iter().find_map(|mount| file.strip_prefix(mount));
+    drive.filter(|rest| matches!(rest.as_bytes(), [b'/', _] | [b'/', _, b'/', ..])).unwrap_or(file)
+}
+
+/// The part of a path below the folder that holds everybody's homes.
+fn in_homes(file: &str) -> Option<&str> {
+    let file = without_mount(file);
+    ["/home", "/users", "/c/users"].iter().find_map(|homes| {
+        let (head, rest) = file.split_at_checked(homes.len())?;
+        (head.eq_ignore_ascii_case(homes) && (rest.is_empty() || rest.starts_with('/')))
+            .then(|| rest.trim_start_matches('/'))
+    })
+}
+
+fn in_any_home(file: &str) -> Option<&str> {
+    let in_users = in_homes(file).filter(|user| !user.is_empty());
+    path::below(file, "/root").or(in_users.map(|user| user.split_once('/').map_or("", |(_, rest)| rest)))
+}
+
+/// Whether a path is `/`, a drive or a home folder on any machine.
+pub fn is_root_or_any_home(file: &str) -> bool {
+    matches!(without_mount(file).as_bytes(), [b'/'] | [b'/', b'a'..=b'z'])
+        || in_homes(file) == Some("")
+        || in_any_home(file) == Some("")
+}
+
+pub fn is_system_file(file: &str) -> bool {
+    let file = without_mount(file).to_lowercase();
+    lies_in(SYSTEM, &file) && !lies_in("/usr/local /usr/src /c/windows/temp", &file)
+}
+
+/// Whether a folder belongs to the operating system, on any machine.
+pub fn is_system_folder(folder: &str) -> bool {
+    let lower = without_mount(folder).to_lowercase();
+    listed(SHARED, &lower) || lower.starts_with("/c/program files") || is_system_file(folder)
+}
+
+pub fn is_disk(file: &str) -> bool {
+    let device = file.strip_prefix("/dev/").unwrap_or_default();
+    DISK_PREFIXES.split(' ').any(|prefix| device.starts_with(prefix)) || file.to_lowercase().contains("/physicaldrive")
+}
+
+/// Whether a file name, or every name that a pattern matches, is something that tools make again.
+pub fn is_regenerable_name(name: &str) -> bool {
+    listed(REGENERABLE, name) || listed(REGENERABLE_EXTENSIONS, path::extension(name)) || name == "*.py[co]"
+}
+
+/// The part of a path inside a `.git` folder: empty for the folder itself.
+pub fn in_git_folder(file: &str) -> Option<&str> {
+    let git = path::ancestors(file).filter(|folder| path::name(folder).eq_ignore_ascii_case(".git")).last()?;
+    path::below(file, git)
+}

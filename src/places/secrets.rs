@@ -1,0 +1,233 @@
+//! Which files and variables hold secrets. Ids are CC Safety Net's where it knows the same file.
+
+use crate::path;
+use crate::text::listed;
+use crate::value::HOLE;
+
+/// Files and folders by their place under a home folder.
+pub const IN_HOME: &[(&str, &str)] = &[
+    ("home.ssh", ".ssh"),
+    ("home.aws", ".aws"),
+    ("home.gcp", ".gcp"),
+    ("home.gcloud-config", ".config/gcloud appdata/roaming/gcloud"),
+    ("home.azure", ".azure"),
+    ("home.gnupg", ".gnupg"),
+    ("home.kube-config", ".kube/config"),
+    ("home.docker-config", ".docker/config.json .config/containers/auth.json"),
+    ("home.gh-hosts", ".config/gh/hosts.yml .config/hub .config/glab-cli/config.yml"),
+    ("home.password-store", ".password-store .local/share/keyrings library/keychains .config/op .config/sops/age"),
+    (
+        "home.registry",
+        ".cargo/credentials.toml .gem/credentials .m2/settings.xml .m2/settings-security.xml .gradle/gradle.properties
+         .composer/auth.json .config/composer/auth.json .config/pypoetry/auth.toml .yarnrc.yml .nuget/nuget/nuget.config
+         .config/helm/registry/config.json .cache/huggingface/token .cache/huggingface/stored_tokens .huggingface/token
+         .config/git/credentials .kaggle/kaggle.json",
+    ),
+    (
+        "home.cloud",
+        ".terraform.d/credentials.tfrc.json .terraformrc .pulumi/credentials.json .config/doctl/config.yaml .oci
+         .fly/config.yml .config/rclone/rclone.conf .config/netlify/config.json .netlify/config.json .databrickscfg
+         .local/share/com.vercel.cli/auth.json .wrangler/config .config/.wrangler/config .config/stripe/config.toml
+         .config/configstore/firebase-tools.json .railway/config.json .supabase/access-token .config/hcloud/cli.toml",
+    ),
+    ("cli.claude-code", ".claude/.credentials.json"),
+    ("cli.pi", ".pi/agent/auth.json"),
+    ("cli.codex", ".codex/auth.json .codex/.credentials.json .codex/secrets .codex/.sandbox-secrets"),
+    (
+        "cli.gemini",
+        ".gemini/oauth_creds.json .gemini/mcp-oauth-tokens.json .gemini/a2a-oauth-tokens.json
+         .gemini/gemini-credentials.json",
+    ),
+    (
+        "cli.copilot-cli",
+        ".copilot/config.json .copilot/mcp-oauth-config .copilot/mcp-secrets .config/github-copilot/hosts.json
+         .config/github-copilot/apps.json",
+    ),
+    ("cli.grok-build", ".grok/auth.json .grok/mcp_credentials.json"),
+    ("cli.kimi-code", ".kimi-code/server.token .kimi-code/credentials .kimi/credentials .kimi/mcp-oauth"),
+    (
+        "cli.opencode",
+        ".local/share/opencode/auth.json .local/share/opencode/mcp-auth.json .local/share/opencode/opencode.db",
+    ),
+    ("cli.amp", ".local/share/amp/secrets.json .amp/oauth"),
+    ("cli.cursor", ".cursor/auth.json .config/cursor/auth.json"),
+    (
+        "cli.devin",
+        ".local/share/devin/credentials.toml .local/share/devin/mcp/oauth appdata/roaming/devin/credentials.toml
+         .config/devin/mcp_config.json .config/devin/user/globalstorage/state.vscdb",
+    ),
+    ("cli.droid", ".factory/auth.json .factory/auth.encrypted .factory/auth.v2.file .factory/auth.v2.key"),
+];
+
+/// Variables that move one of the folders above, and the folder that each replaces.
+pub const RELOCATIONS: [(&str, &str); 9] = [
+    ("XDG_CONFIG_HOME", ".config"),
+    ("XDG_DATA_HOME", ".local/share"),
+    ("CODEX_HOME", ".codex"),
+    ("CLAUDE_CONFIG_DIR", ".claude"),
+    ("COPILOT_HOME", ".copilot"),
+    ("CARGO_HOME", ".cargo"),
+    ("GNUPGHOME", ".gnupg"),
+    ("DOCKER_CONFIG", ".docker"),
+    ("GH_CONFIG_DIR", ".config/gh"),
+];
+
+/// Files by their name, in any folder.
+pub const BY_NAME: &[(&str, &str)] = &[
+    ("basename.env", ".env"),
+    ("basename.envrc", ".envrc"),
+    ("basename.dev-vars", ".dev.vars"),
+    ("basename.npmrc", ".npmrc"),
+    ("basename.pypirc", ".pypirc"),
+    ("basename.netrc", ".netrc _netrc"),
+    ("basename.git-credentials", ".git-credentials"),
+    ("basename.id-rsa", "id_rsa"),
+    ("basename.id-dsa", "id_dsa"),
+    ("basename.id-ed25519", "id_ed25519 id_ed25519_sk"),
+    ("basename.id-ecdsa", "id_ecdsa id_ecdsa_sk"),
+    ("basename.credentials", "credentials"),
+    (
+        "basename.credentials-file",
+        "credentials.json credentials.toml credentials.yml credentials.yaml credentials.ini credentials.csv
+         .credentials.json application_default_credentials.json service-account.json service_account.json
+         serviceaccount.json serviceaccountkey.json service-account-key.json client_secret.json client_secrets.json
+         kubeconfig mcp_config.local.json",
+    ),
+    ("basename.secrets-file", "secrets.yaml secrets.yml secrets.json secrets.toml .secrets secrets.tfvars"),
+    ("basename.database-password", ".pgpass .my.cnf .mylogin.cnf .htpasswd"),
+    ("basename.token", ".vault-token .vault_pass .vault-password .s3cfg .boto .dockercfg .sentryclirc"),
+];
+
+pub const EXTENSIONS: &str = "agilekeychain asc bek cscfg fve gnucash jks keychain kwallet mdf ovpn p12 p8 pcap pem
+    pfx pkcs12 ppk psafe3 rdp sdf tblk tfstate tpm";
+pub const EXTENSION_GROUPS: [(&str, &str); 3] = [
+    ("ext-pattern.key", "key keypair"),
+    ("ext-pattern.keystore", "keystore keyring"),
+    ("ext-pattern.kdbx", "kdb kdbx"),
+];
+const OTHER_KINDS: [&str; 3] = ["pattern.env-variant", "pattern.ssh-key-basename", "system"];
+
+const COPY_SUFFIXES: &str = "bak backup copy disabled old orig save tmp swp";
+const TEMPLATE_WORDS: &str = "example examples sample template tmpl tpl defaults dist schema";
+const CODE_EXTENSIONS: &str = "js mjs cjs ts mts cts jsx tsx py pyi pyc rb go rs java php md rst html lock";
+const PUBLIC_PEM_WORDS: &str = "ca cacert cert certs certificate chain fullchain bundle pub public pubkey csr crl";
+
+/// The id of every kind of secret file.
+pub fn ids() -> impl Iterator<Item = String> {
+    let tables = IN_HOME.iter().chain(BY_NAME).chain(&EXTENSION_GROUPS).map(|(kind, _)| *kind).chain(OTHER_KINDS);
+    let extensions = EXTENSIONS.split_whitespace().map(|extension| format!("secret.ext.{extension}"));
+    tables.map(|kind| format!("secret.{kind}")).chain(extensions)
+}
+
+/// The kind of secret at a lower-case path below a home folder.
+pub fn in_home(relative: &str) -> Option<&'static str> {
+    if !relative.starts_with(['.', 'a', 'l']) {
+        return None;
+    }
+    let relative = without_copy_suffix(relative);
+    let is_public = match relative.split_once('/') {
+        Some((".ssh", name)) => {
+            name.ends_with(".pub")
+                || name.starts_with("config")
+                || listed("known_hosts authorized_keys allowed_signers", name)
+        }
+        Some((".aws", name)) => name == "config",
+        Some((".gnupg", name)) => name.ends_with(".conf"),
+        _ => false,
+    };
+    match relative {
+        _ if is_public => None,
+        "library/application support/devin/credentials.toml" => Some("cli.devin"),
+        "appdata/roaming/github cli/hosts.yml" => Some("home.gh-hosts"),
+        _ if relative.starts_with(".cursor/projects/") && relative.ends_with("/mcp-auth.json") => Some("cli.cursor"),
+        _ => path::ancestors(relative).find_map(|place| find(IN_HOME, place)),
+    }
+}
+
+/// The kind of a secret that lies at or below a lower-case folder in home.
+pub fn below_in_home(relative: &str) -> impl Iterator<Item = &'static str> {
+    let places = IN_HOME.iter().flat_map(|(_, places)| places.split_whitespace()).chain([".netrc"]);
+    places.filter(move |place| relative.is_empty() || path::within(place, relative))
+}
+
+/// The kind of secret that a lower-case path is by its name alone.
+pub fn by_name(file: &str) -> Option<String> {
+    let name = without_copy_suffix(path::name(file));
+    let extension = path::extension(name);
+    if listed(CODE_EXTENSIONS, extension) || name.split(['.', '-', '_']).any(|word| listed(TEMPLATE_WORDS, word)) {
+        return None;
+    }
+    let is_system = listed("/etc/shadow /etc/gshadow /etc/master.passwd", file)
+        || path::within(file, "/run/secrets")
+        || path::within(file, "/var/run/secrets") && name == "token"
+        || file.starts_with("/etc/ssh/ssh_host_") && name.ends_with("_key");
+    let is_dotenv = [".env.", ".env-", ".env_", ".dev.vars."].iter().any(|start| name.starts_with(start));
+    let is_vendored = ["/node_modules/", "/site-packages/", "/vendor/bundle/"].iter().any(|part| file.contains(part));
+    let is_ssh_key = !name.contains('.')
+        && ["_rsa", "_dsa", "_ed25519", "_ecdsa"]
+            .iter()
+            .any(|kind| name.ends_with(kind) || name.strip_prefix("id").is_some_and(|rest| rest.starts_with(kind)));
+    let is_google_key = extension == "json" && (name.starts_with("client_secret_") || name.contains("-adminsdk-"));
+    let kind = match find(BY_NAME, name) {
+        Some(kind) => kind,
+        None if is_system => "system",
+        None if is_dotenv || extension == "env" && !name.starts_with(HOLE) => "pattern.env-variant",
+        None if is_vendored => return None,
+        None if is_ssh_key => "pattern.ssh-key-basename",
+        None if is_google_key => "basename.credentials-file",
+        None if listed(EXTENSIONS, extension) => return Some(format!("ext.{extension}")),
+        None => find(&EXTENSION_GROUPS, extension)?,
+    };
+    Some(kind.into())
+}
+
+/// Whether a file that its name alone makes suspect is public after all. `text` is its content, if it has any.
+pub fn is_public(kind: &str, name: &str, text: impl FnOnce() -> Option<String>) -> bool {
+    let says_public =
+        || name.split(['.', '-', '_']).any(|word| listed(PUBLIC_PEM_WORDS, word)) && !name.contains("key.");
+    match kind {
+        "ext.pem" | "ext.asc" | "ext-pattern.key" => match text() {
+            Some(text) if text.contains("-----BEGIN ") => !text.contains("PRIVATE KEY") && !text.contains(" KEY V1"),
+            _ if kind == "ext.asc" => !name.contains("priv") && !name.contains("secret"),
+            _ => says_public() || name.contains("pub"),
+        },
+        _ => false,
+    }
+}
+
+/// Whether a variable's name says that it holds a secret.
+pub fn names_a_secret(name: &str) -> bool {
+    let name = name.to_ascii_uppercase();
+    let mut words = name.rsplit(['_', '-']);
+    let (last, before) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+    match last {
+        "KEY" => {
+            !listed("PUBLIC PUB PUBLISHABLE CACHE SORT PRIMARY PARTITION GPG SITE OBJECT S3", before)
+                && !before.is_empty()
+        }
+        "PWD" | "PASS" | "PAT" | "AUTH" | "DSN" => !before.is_empty() && !name.starts_with("USE_"),
+        "BASE" | "ID" => before == "KEY" && (name.contains("SECRET") || name.contains("ACCESS")),
+        _ => {
+            ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "APIKEY"].iter().any(|word| last.ends_with(word))
+                || last == "CREDENTIALS" && before != "APPLICATION"
+        }
+    }
+}
+
+/// Whether a variable holds a secret, by its name or by a password inside a URL.
+pub fn is_secret_variable(name: &str, value: &str) -> bool {
+    let authority = value.split_once("://").and_then(|(_, rest)| rest.split('/').next()).unwrap_or_default();
+    let is_setting = listed("0 1 true false yes no", value);
+    names_a_secret(name) && !is_setting || authority.rsplit_once('@').is_some_and(|(login, _)| login.contains(':'))
+}
+
+fn find(table: &[(&'static str, &str)], name: &str) -> Option<&'static str> {
+    table.iter().find(|(_, names)| listed(names, name)).map(|(kind, _)| *kind)
+}
+
+fn without_copy_suffix(name: &str) -> &str {
+    match name.trim_end_matches('~').rsplit_once(['.', '-', '_']) {
+        Some((stem, suffix)) if !path::name(stem).is_empty() && listed(COPY_SUFFIXES, suffix) => stem,
+        _ => name.trim_end_matches('~'),
+    }
+}

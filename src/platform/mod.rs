@@ -1,0 +1,14 @@
+//! The one seam for what differs between operating systems.
+
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+#[cfg(unix)]
+pub use unix::*;
+#[cfg(windows)]
+pub use windows::*;
+
+/// Whether file names that differ only in case are usually the same file.
+pub const FOLDS_CASE: bool = cfg!(any(windows, target_os = "macos"));

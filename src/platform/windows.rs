@@ -1,0 +1,36 @@
+use std::fs::{self, OpenOptions};
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub const HOME_VARIABLE: &str = "USERPROFILE";
+pub const PATH_SEPARATOR: char = ';';
+
+/// A path of the analysis as the operating system spells it.
+pub fn to_native(path: &str) -> PathBuf {
+    match path.as_bytes() {
+        [b'/', drive] | [b'/', drive, b'/', ..] if drive.is_ascii_alphabetic() => {
+            format!("{}:/{}", &path[1..2], path[2..].trim_start_matches('/')).into()
+        }
+        _ => path.into(),
+    }
+}
+
+pub fn from_native(path: &Path) -> String {
+    crate::path::from_windows(&path.to_string_lossy())
+}
+
+/// Files under the user's profile inherit its owner-only access list.
+pub fn private_file() -> OpenOptions {
+    OpenOptions::new()
+}
+
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)
+}
+
+pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+    match link.parent().is_some_and(|folder| folder.join(target).is_dir()) {
+        true => std::os::windows::fs::symlink_dir(target, link),
+        false => std::os::windows::fs::symlink_file(target, link),
+    }
+}

@@ -1,0 +1,39 @@
+//! Small facts about words that every layer needs.
+
+use crate::value::HOLE;
+
+/// Whether `word` is one of the space-separated words of `list`. Tables are written this way to stay short.
+pub fn listed(list: &str, word: &str) -> bool {
+    let (list, word) = (list.as_bytes(), word.as_bytes());
+    let Some(&first) = word.first() else { return false };
+    let is_edge = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_whitespace);
+    memchr::memchr_iter(first, list).any(|at| {
+        is_edge(list.get(at.wrapping_sub(1))) && list[at..].starts_with(word) && is_edge(list.get(at + word.len()))
+    }) && !word.iter().any(u8::is_ascii_whitespace)
+}
+
+/// Whether `text` can name a shell variable.
+pub fn is_name(text: &str) -> bool {
+    text.bytes().next().is_some_and(|first| !first.is_ascii_digit())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
+/// `text` as one POSIX shell word.
+pub fn shell_quote(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+/// One line of at most `limit` characters that is safe to print: controls are escaped, holes shown as `…`.
+pub fn printable(text: &str, limit: usize) -> String {
+    let mut shown = String::new();
+    for (count, character) in text.chars().enumerate() {
+        match character {
+            _ if count == limit => return shown + "…",
+            HOLE => shown.push('…'),
+            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => shown.extend(character.escape_unicode()),
+            _ if character.is_control() => shown.extend(character.escape_default()),
+            _ => shown.push(character),
+        }
+    }
+    shown
+}
