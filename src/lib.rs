@@ -2,6 +2,7 @@
 //! `ARCHITECTURE.md` has the map.
 
 pub mod effect;
+pub mod fence;
 pub mod jsonc;
 pub mod path;
 pub mod pattern;

@@ -1,5 +1,7 @@
 //! The one seam for what differs between operating systems.
 
+pub mod relay;
+
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
