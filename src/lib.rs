@@ -3,6 +3,7 @@
 
 pub mod effect;
 pub mod fence;
+pub mod install;
 pub mod jsonc;
 pub mod path;
 pub mod pattern;

@@ -115,7 +115,7 @@ impl<'a> Places<'a> {
         is_root_or_any_home(file) || path::within(self.home(), file)
     }
 
-    fn is_temporary(&self, file: &str) -> bool {
+    pub fn is_temporary(&self, file: &str) -> bool {
         let named = ["TMPDIR", "TEMP", "TMP"].into_iter().filter(|name| self.world.var(name).is_some());
         let mut named = named.map(|name| self.world.resolve(&self.world.folder(name, "")));
         // A home that lies in a temporary folder, as in a sandbox, is still home.

@@ -2,11 +2,13 @@
 
 pub mod relay;
 
+mod setup;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
 mod windows;
 
+pub use setup::*;
 #[cfg(unix)]
 pub use unix::*;
 #[cfg(windows)]
