@@ -1,6 +1,7 @@
 //! Catchnet works out what a coding agent's tool call would do, and judges that once.
 //! `ARCHITECTURE.md` has the map.
 
+pub mod cli;
 pub mod effect;
 pub mod fence;
 pub mod install;
