@@ -1,6 +1,8 @@
 //! Arguments and printing. Each subcommand is an `Args` struct in a file of its own.
 
+pub mod doctor;
 mod explain;
+pub mod install;
 
 use std::error::Error;
 use std::io;
@@ -22,12 +24,18 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Install(install::Args),
+    Uninstall(install::UninstallArgs),
+    Doctor(doctor::Args),
     Explain(explain::Args),
 }
 
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
     let result = World::real().map_err(Box::from).and_then(|world| match command {
+        Command::Install(args) => args.run(&world),
+        Command::Uninstall(args) => args.run(&world),
+        Command::Doctor(args) => args.run(&world),
         Command::Explain(args) => args.run(&world),
     });
     result.unwrap_or_else(|error| match error.downcast_ref::<io::Error>() {

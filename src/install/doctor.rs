@@ -1,6 +1,5 @@
 //! Whether the hook is registered and really answers, as a list of findings.
 
-use std::fmt;
 use std::time::Duration;
 
 use regex_lite::Regex;
@@ -12,7 +11,7 @@ use super::probe::{Probe, Runner};
 use super::{Config, Error, HOST, Role, Status, Survey};
 use crate::text::{listed, printable};
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 const REPAIR: &str = "Run `catchnet install --devin` to repair it.";
 const EVENTS: &str = "PreToolUse PostToolUse PermissionRequest UserPromptSubmit Stop PostCompaction SessionStart
     SessionEnd PreCompact PostCompact";
@@ -33,12 +32,6 @@ pub struct Finding {
     /// What the finding is about, such as the host.
     pub subject: &'static str,
     pub message: String,
-}
-
-impl fmt::Display for Finding {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{:?} ({}): {}", self.severity, self.subject, self.message)
-    }
 }
 
 #[derive(Debug, Serialize)]

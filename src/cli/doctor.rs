@@ -1,0 +1,74 @@
+//! `catchnet doctor`: whether the hook is installed and really answers.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anstyle::AnsiColor;
+use serde_json::json;
+
+use crate::install::doctor::{Finding, Proof, Report, Severity, VERSION};
+use crate::install::{ConfigFile, HOST, probe};
+use crate::text::printable;
+use crate::world::World;
+
+/// Check that the hook is installed, and prove that it works by running it as Devin CLI would
+#[derive(clap::Args)]
+#[command(after_help = "\
+Exits 1 if it finds an error, and 0 if it finds at most warnings.
+
+Examples:
+  catchnet doctor
+  catchnet doctor --json | jq .findings")]
+pub struct Args {
+    /// Check Devin CLI (the default, and the only host)
+    #[arg(long)]
+    devin: bool,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub fn run(self, world: &World) -> super::Result<ExitCode> {
+        let config = ConfigFile::load(&ConfigFile::path(world)).map(|file| file.config);
+        let report = Report::of(config, &probe::run_in_shell);
+        let text = if self.json { as_json(&report) } else { render(&report) };
+        writeln!(anstream::stdout(), "{text}")?;
+        Ok(if report.is_healthy() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+}
+
+fn as_json(report: &Report) -> String {
+    let mut fields = json!(report);
+    fields["version"] = VERSION.into();
+    fields["healthy"] = report.is_healthy().into();
+    format!("{fields:#}")
+}
+
+/// The report as coloured text.
+pub fn render(report: &Report) -> String {
+    let fails = report.findings.iter().any(|finding| finding.subject == HOST && finding.severity == Severity::Error);
+    let state = match (report.status.configured, report.status.fencing) {
+        (false, _) => "not configured",
+        _ if fails => "configured, but not working",
+        (true, true) => "configured",
+        (true, false) => "configured, without output fencing",
+    };
+    let config = printable(&report.config, usize::MAX);
+    let heading = format!("Catchnet {VERSION}\n{HOST}: {state}\n  config  {config}");
+    let green = AnsiColor::Green.on_default();
+    let passed = report.passed.iter().map(|Proof { probe, milliseconds }| {
+        format!("  {green}passed{green:#}  {} ({milliseconds:.1} ms)", probe.goal())
+    });
+    [heading].into_iter().chain(passed).chain(report.findings.iter().map(finding)).collect::<Vec<_>>().join("\n")
+}
+
+pub(super) fn finding(Finding { severity, subject, message }: &Finding) -> String {
+    let colour = match severity {
+        Severity::Error => AnsiColor::Red,
+        Severity::Warning => AnsiColor::Yellow,
+        Severity::Note => AnsiColor::Cyan,
+    };
+    let style = colour.on_default().bold();
+    format!("{style}{severity:?} ({subject}):{style:#} {message}")
+}

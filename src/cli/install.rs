@@ -1,0 +1,143 @@
+//! `catchnet install` and `catchnet uninstall`.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anstyle::{AnsiColor, Style};
+use similar::{ChangeTag, TextDiff};
+
+use crate::install::binaries::{self, Binaries};
+use crate::install::{Config, ConfigFile, HOST, Role, doctor};
+use crate::platform::System;
+use crate::text::printable;
+use crate::world::World;
+
+/// Register the hook in Devin CLI's config, leaving the rest of the file as it is
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  catchnet install --devin              Register the hook, or repair it
+  catchnet install --devin --dry-run    Show what would change
+  catchnet install --devin --no-fence   Check calls, but leave their output alone")]
+pub struct Args {
+    #[command(flatten)]
+    options: Options,
+    /// Do not fence output that comes from the network (leave out the PostToolUse entry)
+    #[arg(long)]
+    no_fence: bool,
+}
+
+/// Remove the hook from Devin CLI's config, leaving the rest of the file as it is
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  catchnet uninstall --devin             Remove the hook
+  catchnet uninstall --devin --dry-run   Show what would change")]
+pub struct UninstallArgs {
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(clap::Args)]
+struct Options {
+    /// Act on Devin CLI (the default, and the only host)
+    #[arg(long)]
+    devin: bool,
+    /// Print the change as a diff and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Args {
+    pub fn run(self, world: &World) -> super::Result<ExitCode> {
+        let file = ConfigFile::load(&ConfigFile::path(world))?;
+        let Binaries { hook, copies } = Binaries::choose(world)?;
+        let roles = if self.no_fence { &[Role::Guard][..] } else { &Role::ALL };
+        let new = file.config.installed(System::CURRENT, &hook.to_string_lossy(), roles)?;
+        let changes = new.text != file.config.text;
+        if changes && !self.options.dry_run {
+            // A config that cannot be written must stop us before any binary is copied.
+            file.check_writable()?;
+        }
+
+        // Nothing is printed until the work is done, so that a closed pipe cannot cut it short.
+        let mut lines = Vec::new();
+        for (source, destination) in &copies {
+            let what = format!("{} to {}", shown(source), shown(destination));
+            if self.options.dry_run {
+                lines.push(format!("Would copy {what}"));
+                continue;
+            }
+            let aside =
+                binaries::copy(source, destination).map_err(|error| format!("Failed to copy {what}: {error}"))?;
+            lines.extend(aside.map(|aside| format!("Moved another program of that name to {}", shown(&aside))));
+            lines.push(format!("Copied {what}"));
+        }
+        lines.push(match changes {
+            true => self.options.apply(&file, &new, "Installed the hook in")?,
+            false => format!("The hook is already installed in {}", shown(&new.path)),
+        });
+        if let Some(folder) = hook.parent().filter(|_| !copies.is_empty() && !binaries::is_on_path(world, &hook)) {
+            lines.push(format!("To run catchnet and safe-exec by name, add {} to PATH.", shown(folder)));
+        }
+        lines.extend(doctor::remarks(&new.survey()?).iter().map(super::doctor::finding));
+        print(&lines.join("\n"))
+    }
+}
+
+impl UninstallArgs {
+    pub fn run(self, world: &World) -> super::Result<ExitCode> {
+        let file = ConfigFile::load(&ConfigFile::path(world))?;
+        let new = file.config.uninstalled()?;
+        print(&match new.text != file.config.text {
+            true => self.options.apply(&file, &new, "Removed the hook from")?,
+            false => format!("The hook is not installed in {}", shown(&new.path)),
+        })
+    }
+}
+
+impl Options {
+    /// Saves `new` unless this is a dry run, and returns what to tell the user.
+    fn apply(&self, file: &ConfigFile, new: &Config, done: &str) -> super::Result<String> {
+        if self.dry_run {
+            return Ok(diff(&file.config, new) + "Dry run: nothing was written.");
+        }
+        file.save(new)?;
+        Ok(format!("{done} {}\nRestart {HOST} for this to take effect.", shown(&new.path)))
+    }
+}
+
+fn print(text: &str) -> super::Result<ExitCode> {
+    writeln!(anstream::stdout(), "{text}")?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn shown(path: impl AsRef<Path>) -> String {
+    printable(&path.as_ref().to_string_lossy(), usize::MAX)
+}
+
+/// A coloured unified diff, in which nothing from the file can steer the terminal.
+pub fn diff(old: &Config, new: &Config) -> String {
+    let (bold, cyan, path) = (Style::new().bold(), AnsiColor::Cyan.on_default(), shown(&old.path));
+    let mut text = format!("{bold}--- {path}{bold:#}\n{bold}+++ {path}{bold:#}\n");
+    for hunk in TextDiff::from_lines(&old.text, &new.text).unified_diff().iter_hunks() {
+        text += &format!("{cyan}{}{cyan:#}\n", hunk.header());
+        for change in hunk.iter_changes() {
+            let style = match change.tag() {
+                ChangeTag::Delete => AnsiColor::Red.on_default(),
+                ChangeTag::Insert => AnsiColor::Green.on_default(),
+                ChangeTag::Equal => Style::new(),
+            };
+            let columns = change.value().trim_end_matches(['\r', '\n']).split('\t');
+            let line = columns.map(|column| printable(column, usize::MAX)).collect::<Vec<_>>().join("\t");
+            let ending = match change.value() {
+                _ if change.missing_newline() => "\n\\ No newline at end of file\n",
+                line if line.ends_with("\r\n") => "\r\n",
+                _ => "\n",
+            };
+            text += &format!("{style}{}{line}{style:#}{ending}", change.tag());
+        }
+    }
+    text
+}
