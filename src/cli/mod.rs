@@ -3,6 +3,7 @@
 pub mod doctor;
 mod explain;
 pub mod install;
+pub mod safe_exec;
 
 use std::error::Error;
 use std::io;

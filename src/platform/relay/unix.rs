@@ -120,6 +120,10 @@ impl Relay {
     /// Signals are still forwarded while a slow reader holds this up.
     pub fn write(&mut self, stream: Stream, mut bytes: &[u8]) -> io::Result<()> {
         let index = if self.merged { 0 } else { stream as usize };
+        // Past a limit nothing is written, so no write would fail to tell that the reader has gone.
+        if bytes.is_empty() && has_no_reader(&self.outputs[index]) {
+            return Err(ErrorKind::BrokenPipe.into());
+        }
         while !bytes.is_empty() {
             let patience = self.give_up_at.map(|moment| moment.saturating_duration_since(Instant::now()));
             let ready = self.wait([self.outputs[index].as_raw_fd(), -1], POLLOUT, patience)?;
@@ -156,13 +160,12 @@ impl Relay {
 
     fn take_signals(&mut self) -> io::Result<()> {
         for signal in self.signals.pending() {
-            // SAFETY: the sender's id is plain data that the kernel fills in for all of these signals.
-            let (number, from_terminal) = (signal.si_signo, unsafe { signal.si_pid() } == 0);
+            let number = signal.si_signo;
             match (number, &self.child) {
                 (SIGCHLD, _) => {}
                 (_, None) => self.missed = Some(number),
                 // A key press reaches the whole process group, and twice would mean "force" to many programs.
-                (SIGINT | SIGQUIT, _) if from_terminal => {}
+                (SIGINT | SIGQUIT, _) if is_from_terminal(&signal) => {}
                 (_, Some(child)) => signal_family(child.id() as pid_t, number),
             }
             // A program may handle an interrupt and carry on, but these two ask it to end.
@@ -179,6 +182,24 @@ impl Relay {
     }
 }
 
+fn has_no_reader(output: &File) -> bool {
+    let mut watch = libc::pollfd { fd: output.as_raw_fd(), events: 0, revents: 0 };
+    // SAFETY: the pointer is that of one live value.
+    unsafe { libc::poll(&mut watch, 1, 0) == 1 && watch.revents & (libc::POLLERR | libc::POLLHUP) != 0 }
+}
+
+/// The sender's id would not tell: one outside this container has none either.
+#[cfg(target_os = "linux")]
+fn is_from_terminal(signal: &libc::siginfo_t) -> bool {
+    signal.si_code == libc::SI_KERNEL
+}
+
+#[cfg(not(target_os = "linux"))]
+fn is_from_terminal(signal: &libc::siginfo_t) -> bool {
+    // SAFETY: the sender's id is plain data that the kernel fills in for all of the signals caught.
+    unsafe { signal.si_pid() == 0 }
+}
+
 fn is_ignored(signal: c_int) -> bool {
     // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
     unsafe {
@@ -188,7 +209,7 @@ fn is_ignored(signal: c_int) -> bool {
 }
 
 /// Signals a process and its descendants in this process group: a shell passes nothing on to its pipeline.
-/// The youngest go first, or the end of a pipeline could see its input close and finish as if all were well.
+/// Younger siblings go first, or the end of a pipeline could see its input close and finish as if all were well.
 fn signal_family(process: pid_t, signal: c_int) {
     let children = children(process);
     // SAFETY: these calls take and give plain integers.
