@@ -2,6 +2,7 @@
 //! `ARCHITECTURE.md` has the map.
 
 pub mod cli;
+pub mod dotenv;
 pub mod effect;
 pub mod fence;
 pub mod install;
@@ -12,8 +13,10 @@ pub mod places;
 pub mod platform;
 pub mod policy;
 pub mod programs;
+pub mod redact;
 pub mod rules;
 pub mod selection;
+pub mod store;
 pub mod text;
 pub mod value;
 pub mod world;

@@ -1,0 +1,226 @@
+//! Takes secrets out of a command line before it is logged or quoted. One pass, no patterns.
+
+use std::ops::Range;
+
+use crate::places::secrets::names_a_secret;
+use crate::text::{is_name, listed};
+
+pub const MARK: &str = "[redacted]";
+
+/// How well-known tokens start, and how long the shortest is.
+const TOKEN_SHAPES: [(&str, usize); 3] = [
+    ("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- xoxb- xoxp- xoxa- xoxs- xoxr- xapp- whsec_", 16),
+    ("sk- sk_live_ sk_test_ rk_live_ rk_test_ AKIA ASIA AGE-SECRET-KEY- GOCSPX- shpat_ dop_v1_ lin_api_ sbp_", 20),
+    ("eyJ AIza ya29. npm_ hf_ pypi-AgE SG. hvs. dckr_pat_ gsk_ xai- pplx- r8_ dapi nfp_ ntn_ cog_", 32),
+];
+/// Names that stand for a secret in a command, beside those of [`names_a_secret`].
+const SECRET_NAMES: &str = "pass pw passin passout storepass keypass requirepass sshpass creds sig signature jwt
+    secret-string secret-value secretaccesskey secretkey privatekey accesskey accountkey sharedaccesskey oauth2-bearer";
+/// Headers whose value is secret up to the end of the line.
+const SECRET_HEADERS: &str = "authorization proxy-authorization cookie set-cookie";
+/// Programs, with the options whose value is a secret. A `?` marks a value that is always attached.
+const SECRET_OPTIONS: [(&str, &str); 8] = [
+    ("mysql mysqldump mysqladmin mysqlimport mysqlsh mariadb mariadb-dump mariadb-admin 7z 7za rar unrar", "-p?"),
+    ("sshpass login mongo mongosh mongodump mongorestore mongoimport mongoexport cqlsh cypher-shell", "-p"),
+    ("redis-cli valkey-cli", "-a"),
+    ("sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool", "-P"),
+    ("ldapsearch ldapadd ldapmodify add-generic-password", "-w"),
+    ("ssh-keygen", "-N -P"),
+    ("secret", "-b --body --value"),
+    ("curl http https xh", "-u -U -a -b --user --proxy-user --auth --cookie"),
+];
+/// Words of a command that reads a secret from its input.
+const READS_A_SECRET: &str = "--password-stdin --with-token --passphrase-fd chpasswd passwd login secret secrets";
+
+/// `text` with every secret that can be recognised replaced by [`MARK`].
+pub fn redact(text: &str) -> String {
+    let mut scanner = Scanner { text, ..Scanner::default() };
+    while scanner.at < text.len() {
+        scanner.step();
+    }
+    scanner.secrets.sort_by_key(|secret| secret.start);
+    let (mut clean, mut copied) = (String::with_capacity(text.len()), 0);
+    for secret in scanner.secrets {
+        if secret.start >= copied {
+            clean.extend([&text[copied..secret.start], MARK]);
+        }
+        copied = copied.max(secret.end);
+    }
+    clean + &text[copied..]
+}
+
+#[derive(Default)]
+struct Scanner<'a> {
+    text: &'a str,
+    at: usize,
+    secrets: Vec<Range<usize>>,
+    /// The quote that is open here.
+    quote: Option<u8>,
+    previous: &'a str,
+    /// The secret options of the program whose arguments these are.
+    options: &'static str,
+    /// Where the arguments of this command's `echo` start.
+    echo: Option<usize>,
+    /// What an `echo` pipes into this command.
+    piped: Option<Range<usize>>,
+}
+
+impl<'a> Scanner<'a> {
+    fn step(&mut self) {
+        let (start, rest) = (self.at, &self.text.as_bytes()[self.at..]);
+        let length = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(byte)).count();
+        self.at += length.max(1);
+        match rest[0] {
+            _ if length > 0 => {
+                let word = &self.text[start..self.at];
+                if let Some(secret) = self.secret_at(start, word).filter(|secret| !secret.is_empty()) {
+                    self.at = self.at.max(secret.end);
+                    self.secrets.push(secret);
+                }
+                self.note(word);
+            }
+            b'\\' if self.quote != Some(b'\'') || rest.get(1) == Some(&b'n') => self.at += 1,
+            quote @ (b'"' | b'\'') if self.quote.is_none_or(|open| open == quote) => {
+                self.quote = self.quote.xor(Some(quote));
+            }
+            end @ (b'\n' | b';' | b'|' | b'&') if self.quote.is_none() => {
+                let echoed = self.echo.take().filter(|_| end == b'|');
+                self.piped = echoed.map(|from| from..self.text[..start].trim_end().len());
+                self.options = "";
+            }
+            _ => {}
+        }
+    }
+
+    /// Keeps what a word says about the words around it.
+    fn note(&mut self, word: &'a str) {
+        if let Some((_, options)) = SECRET_OPTIONS.iter().find(|(programs, _)| listed(programs, word)) {
+            self.options = options;
+        }
+        if matches!(word, "echo" | "printf") && self.text[self.at..].starts_with(' ') {
+            self.echo = Some(self.at + 1);
+        }
+        if self.piped.is_some() && (listed(READS_A_SECRET, word) || (self.previous, word) == ("sudo", "-S")) {
+            let literal = |piped: &Range<usize>| self.text.get(piped.clone()).is_some_and(|text| !is_reference(text));
+            self.secrets.extend(self.piped.take().filter(literal));
+        }
+        self.previous = word;
+    }
+
+    /// The secret that a word is or introduces.
+    fn secret_at(&mut self, start: usize, word: &str) -> Option<Range<usize>> {
+        let (end, rest) = (self.at, &self.text[self.at..]);
+        if word.ends_with("-----BEGIN") {
+            let body = end + rest.find("-----")? + 5;
+            return Some(body..self.text[body..].find("-----END").map_or(self.text.len(), |length| body + length));
+        }
+        if is_token(word) {
+            return Some(start..end);
+        }
+        if rest.starts_with("://") {
+            return self.login(word, end + 3);
+        }
+        if word == "hooks.slack.com" || word == "webhooks" && self.previous == "api" {
+            return self.value(end + rest.starts_with('/').then_some(1)?);
+        }
+        let next = self.text.len() - rest.trim_start_matches([' ', '\t']).len();
+        for option in self.options.split(' ').filter(|_| word.starts_with('-')) {
+            match option.trim_end_matches('?') {
+                _ if word == option => return self.value(next + usize::from(rest.starts_with('='))),
+                short if short.len() == 2 && word.starts_with(short) => return self.value(start + 2),
+                _ => {}
+            }
+        }
+        // The name may be quoted, as in JSON, or an index, as in `environ["NAME"] = …`.
+        let after_name = rest.trim_start_matches(['\\', '"', '\'', ']']).trim_start_matches(' ');
+        if let Some(assigned) = after_name.strip_prefix(['=', ':']).filter(|value| !value.starts_with(['=', ':'])) {
+            let is_spaced = after_name.starts_with(':') || rest.starts_with([' ', '"', '\'', '\\']);
+            let value = if is_spaced { assigned.trim_start_matches([' ', '>']) } else { assigned };
+            let value_start = self.text.len() - value.len();
+            if listed(SECRET_HEADERS, &word.to_ascii_lowercase()) && !value.starts_with(['"', '\'', '\\']) {
+                let line = &value[..value.find(['"', '\'', '\\', '\n']).unwrap_or(value.len())];
+                self.at = value_start + line.len();
+                return (!is_reference(line.rsplit(' ').next()?)).then_some(value_start..self.at);
+            }
+            let is_query_key = word == "key" && self.text[..start].ends_with(['?', '&']);
+            return (is_query_key || is_secret_name(word)).then(|| self.value(value_start))?;
+        }
+        let is_quoted = self.text[next..].starts_with('\'');
+        let introduces = match word {
+            _ if next == end || self.text[next..].starts_with('-') => false,
+            "Bearer" => true,
+            "PASSWORD" | "password" if is_quoted => true,
+            "BY" | "by" => is_quoted,
+            _ if word.starts_with("--no-") => false,
+            _ => {
+                (word.starts_with('-') || listed("set setx ENV", self.previous) || word == "_authToken")
+                    && is_secret_name(word)
+            }
+        };
+        introduces.then(|| self.value(next))?
+    }
+
+    /// The password in a URL, or the user where that may be a token.
+    fn login(&self, scheme: &str, start: usize) -> Option<Range<usize>> {
+        let rest = &self.text[start..];
+        let authority = rest.split(|c: char| c.is_whitespace() || "/\"'".contains(c)).next()?;
+        let login = &authority[..authority.rfind('@')?];
+        let from = login.find(':').map(|colon| colon + 1).or(scheme.starts_with("http").then_some(0))?;
+        (!is_reference(&login[from..])).then_some(start + from..start + login.len())
+    }
+
+    /// The value that starts at `start`, without its quotes. One that only names a variable is no secret.
+    fn value(&mut self, start: usize) -> Option<Range<usize>> {
+        let rest = self.text.get(start..)?;
+        if rest.trim_start_matches('"').starts_with("$(") {
+            return None;
+        }
+        let opener = ["\\\"", "\"", "'", "$'"].into_iter().find(|quote| rest.starts_with(quote));
+        // A quote that closes the enclosing string opens no value, unless text follows at once: `'KEY='"x"`.
+        let closes = |quote: &&str| self.quote == quote.bytes().next() && rest[1..].starts_with([' ', '\n']);
+        let (from, length) = match opener.filter(|quote| !closes(quote)) {
+            Some(quote) => {
+                let (inside, closer) = (&rest[quote.len()..], quote.trim_start_matches('$'));
+                let mut ends = inside.match_indices(closer).map(|(at, _)| at);
+                let length = ends.find(|&at| !inside[..at].ends_with('\\')).unwrap_or(inside.len());
+                self.at = start + quote.len() + length + closer.len();
+                (start + quote.len(), length)
+            }
+            None => {
+                let ends = |at: usize, c: char| match self.quote {
+                    _ if rest[..at].ends_with('\\') => false,
+                    Some(quote) => c.is_whitespace() || c == char::from(quote),
+                    None => c.is_whitespace() || ";|&<>)".contains(c),
+                };
+                let length = rest.char_indices().find(|&(at, c)| ends(at, c)).map_or(rest.len(), |(at, _)| at);
+                self.at = start + length;
+                (start, length)
+            }
+        };
+        let value = &self.text[from..from + length];
+        (!is_reference(value) && !listed("true false", value)).then_some(from..from + length)
+    }
+}
+
+fn is_secret_name(word: &str) -> bool {
+    let name = word.trim_start_matches('-').rsplit('.').next().unwrap_or(word);
+    // A number or an environment may follow the telling word, as in `API_KEY_2` or `DB_PASSWORD_PROD`.
+    let stem = name.rsplit_once('_').filter(|(_, last)| !listed("FILE PATH URL NAME file path url name", last));
+    names_a_secret(name)
+        || stem.is_some_and(|(stem, _)| names_a_secret(stem))
+        || listed(SECRET_NAMES, &name.to_ascii_lowercase())
+        || name == "KEY"
+}
+
+fn is_token(word: &str) -> bool {
+    let has_shape = |(starts, shortest): &(&str, usize)| {
+        word.len() >= *shortest && starts.split(' ').any(|start| word.starts_with(start))
+    };
+    TOKEN_SHAPES.iter().any(has_shape) && word.bytes().any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase())
+}
+
+/// Whether text is nothing but `$NAME` or `${NAME}`, in double quotes or none.
+fn is_reference(text: &str) -> bool {
+    let name = text.trim_matches('"').strip_prefix('$').map(|name| name.trim_matches(['{', '}']));
+    name.is_some_and(|name| is_name(name) && (name == name.to_uppercase() || name == name.to_lowercase()))
+}

@@ -1,0 +1,64 @@
+//! What the guard keeps between calls, in private files under the state folder.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
+use tempfile::NamedTempFile;
+
+use crate::platform;
+use crate::world::World;
+
+/// The session of `catchnet doctor`'s trial calls. Nothing is stored for it.
+pub const DOCTOR_SESSION: &str = "catchnet-doctor";
+
+/// A file or folder in the state folder, as the operating system spells it.
+pub fn path(world: &World, name: &str) -> PathBuf {
+    world.native(&format!("{}/{name}", world.state_folder()))
+}
+
+/// Runs `create`, and again after making the private folders above `file` if they are missing.
+pub fn with_folder<T>(file: &Path, create: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    match (create(), file.parent()) {
+        (Err(error), Some(folder)) if error.kind() == ErrorKind::NotFound => {
+            platform::create_private_folder(folder)?;
+            create()
+        }
+        (result, _) => result,
+    }
+}
+
+/// Opens a private file to add to its end, making it if need be.
+pub fn append_to(file: &Path) -> io::Result<File> {
+    with_folder(file, || platform::private_file().append(true).create(true).open(file))
+}
+
+/// Replaces a private file in one step: a reader sees all of the old content or all of the new.
+pub fn replace(file: &Path, content: &[u8]) -> io::Result<()> {
+    let mut staged = with_folder(file, || NamedTempFile::with_prefix_in(".new-", file.parent().unwrap_or(file)))?;
+    staged.write_all(content)?;
+    staged.persist(file)?;
+    Ok(())
+}
+
+pub fn write_json(file: &Path, value: &impl Serialize) -> io::Result<()> {
+    replace(file, &serde_json::to_vec(value)?)
+}
+
+/// `None` for a file that is missing or damaged.
+pub fn read_json<T: DeserializeOwned>(file: &Path) -> Option<T> {
+    serde_json::from_slice(&fs::read(file).ok()?).ok()
+}
+
+/// Eight random hexadecimal digits: short enough to type.
+pub fn new_id() -> String {
+    format!("{:08x}", uuid::Uuid::new_v4().as_fields().0)
+}
+
+/// SHA-256 in hexadecimal, which is also a safe file name for any text.
+pub fn digest(content: &[u8]) -> String {
+    Sha256::digest(content).iter().map(|byte| format!("{byte:02x}")).collect()
+}
