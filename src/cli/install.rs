@@ -63,16 +63,16 @@ impl Args {
 
         // Nothing is printed until the work is done, so that a closed pipe cannot cut it short.
         let mut lines = Vec::new();
-        for (source, destination) in &copies {
-            let what = format!("{} to {}", shown(source), shown(destination));
-            if self.options.dry_run {
-                lines.push(format!("Would copy {what}"));
-                continue;
+        let (moved, copied) = if self.options.dry_run { ("Would move", "Would copy") } else { ("Moved", "Copied") };
+        for copy in &copies {
+            let (source, destination) = (shown(&copy.source), shown(&copy.destination));
+            if !self.options.dry_run {
+                copy.perform().map_err(|error| format!("Failed to copy {source} to {destination}: {error}"))?;
             }
-            let aside =
-                binaries::copy(source, destination).map_err(|error| format!("Failed to copy {what}: {error}"))?;
-            lines.extend(aside.map(|aside| format!("Moved another program of that name to {}", shown(&aside))));
-            lines.push(format!("Copied {what}"));
+            if let Some(aside) = &copy.aside {
+                lines.push(format!("{moved} {destination}, which is another program, to {}", shown(aside)));
+            }
+            lines.push(format!("{copied} {source} to {destination}"));
         }
         lines.push(match changes {
             true => self.options.apply(&file, &new, "Installed the hook in")?,

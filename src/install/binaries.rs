@@ -13,8 +13,15 @@ use crate::{path, platform};
 pub struct Binaries {
     /// The `catchnet` to register.
     pub hook: PathBuf,
-    /// What must be copied first, as source and destination.
-    pub copies: Vec<(PathBuf, PathBuf)>,
+    /// What must be copied first.
+    pub copies: Vec<Transfer>,
+}
+
+pub struct Transfer {
+    pub source: PathBuf,
+    pub destination: PathBuf,
+    /// Where another program of that name goes, such as the `safe-exec` script that ours succeeds.
+    pub aside: Option<PathBuf>,
 }
 
 impl Binaries {
@@ -30,11 +37,25 @@ impl Binaries {
         }
         let folder = world.native(&path::join(&world.home, ".local/bin"));
         let hook = folder.join(catchnet);
-        let sibling = (running.with_file_name(&safe_exec), folder.join(safe_exec));
-        let mut copies = vec![(running, hook.clone())];
-        copies.extend(Some(sibling).filter(|(source, _)| source.is_file()));
-        copies.retain(|(source, destination)| !is_copy(source, destination));
-        Ok(Self { hook, copies })
+        let pairs = [(running.clone(), hook.clone()), (running.with_file_name(&safe_exec), folder.join(safe_exec))];
+        let needed = pairs
+            .into_iter()
+            .filter(|(source, destination)| (*source == running || source.is_file()) && !is_copy(source, destination));
+        let copies = needed.map(|(source, destination)| Transfer { aside: aside(&destination), source, destination });
+        Ok(Self { hook, copies: copies.collect() })
+    }
+}
+
+impl Transfer {
+    /// Copies in one step, so that a hook never runs half a binary.
+    pub fn perform(&self) -> io::Result<()> {
+        let permissions = fs::metadata(&self.source)?.permissions();
+        let staged = stage(&self.destination, &fs::read(&self.source)?, |file| file.set_permissions(permissions))?;
+        if let Some(aside) = &self.aside {
+            fs::rename(&self.destination, aside)?;
+        }
+        staged.persist(&self.destination)?;
+        Ok(())
     }
 }
 
@@ -51,22 +72,14 @@ fn is_copy(source: &Path, destination: &Path) -> bool {
     looks_alike && fs::read(source).is_ok_and(|original| fs::read(destination).is_ok_and(|copy| copy == original))
 }
 
-/// Copies in one step, so that a hook never runs half a binary. Returns where it moved another
-/// program of that name, such as the `safe-exec` script that ours succeeds.
-pub fn copy(source: &Path, destination: &Path) -> io::Result<Option<PathBuf>> {
-    let permissions = fs::metadata(source)?.permissions();
-    let staged = stage(destination, &fs::read(source)?, |file| file.set_permissions(permissions))?;
-    let is_foreign = destination.is_file() && {
-        let old = fs::read(destination)?;
-        old.starts_with(b"#!") || memchr::memmem::find(&old, b"catchnet").is_none()
-    };
-    let mut spare_names = (1..).map(|number| destination.with_added_extension(format!("old{number}")));
-    let aside = is_foreign.then(|| spare_names.find(|name| name.symlink_metadata().is_err())).flatten();
-    if let Some(aside) = &aside {
-        fs::rename(destination, aside)?;
+/// A free name for the file at `destination`, unless that is another build of ours.
+fn aside(destination: &Path) -> Option<PathBuf> {
+    let is_ours = |bytes: Vec<u8>| !bytes.starts_with(b"#!") && memchr::memmem::find(&bytes, b"catchnet").is_some();
+    if !destination.is_file() || fs::read(destination).is_ok_and(is_ours) {
+        return None;
     }
-    staged.persist(destination)?;
-    Ok(aside)
+    let mut names = (1..).map(|number| destination.with_added_extension(format!("old{number}")));
+    names.find(|name| name.symlink_metadata().is_err())
 }
 
 /// Whether typing `catchnet` would look in the folder of `binary`.

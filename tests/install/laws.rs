@@ -1,6 +1,6 @@
 //! The config laws over generated JSONC, and the installer's parts that need no binary.
 
-#[path = "laws/config.rs"]
+#[path = "../laws/config.rs"]
 mod law;
 
 use std::fs;
