@@ -77,13 +77,16 @@ pub struct OurCommand {
 
 impl OurCommand {
     /// Devin rewrites its config and may drop any marker, so the command is all there is to go by.
-    /// A command that goes on to another (`catchnet hook --devin && audit`) is the user's own.
+    /// A command that goes on to another (`catchnet hook --devin && audit`) is the user's own,
+    /// unless all that follows is a fallback that prints and exits.
     pub fn recognise(text: &str) -> Option<Self> {
         static SHAPE: LazyLock<Regex> = LazyLock::new(|| {
             let word = r#"(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;&|])+"#;
-            let prefix = format!(r"(?:(?:env|exec|command|\w+={word})[ \t]+)*");
-            let arguments = format!(r"hook[ \t]+--devin(?:[ \t]+(?:\d?>&\d|{word}))*");
-            let shape = format!(r"(?s)^\s*({prefix}({word}))[ \t]+{arguments}\s*(?:;\s*|\|\|(.*))?$");
+            let prefix = format!(r"(?:(?:(?:/usr/bin/)?env|exec|command|timeout[ \t]+\w+|\w+={word})[ \t]+)*");
+            let arguments = format!(r"(?:[ \t]+(?:\d?>&\d|{word}))*");
+            let fallback = format!(r"(?:[\s;&({{]+|(?:echo|printf|exit|true|false|:){arguments}|[)}}])*");
+            let shape =
+                format!(r"(?s)^\s*({prefix}({word}))[ \t]+hook[ \t]+--devin{arguments}\s*(?:;\s*|\|\|({fallback}))?$");
             Regex::new(&shape).expect("the pattern is constant")
         });
         let parts = text.contains("--devin").then(|| SHAPE.captures(text))??;
