@@ -52,35 +52,13 @@ impl Hazards {
     }
 
     /// The first place from `at` on that [`Hazards::inspect`] might not find plain.
-    pub fn next_suspect(&self, text: &[u8], mut at: usize, search: &mut Search) -> Option<usize> {
-        loop {
-            if at < search.end {
-                match search.suspects >> (at + LANES - search.end) {
-                    0 => at = search.end,
-                    suspects => return Some(at + suspects.trailing_zeros() as usize),
-                }
-            }
-            let Some(bytes) = text[at..].first_chunk() else { return (at < text.len()).then_some(at) };
-            *search = Search { end: at + LANES, suspects: self.suspects(bytes) };
+    pub fn next_suspect(&self, text: &[u8], at: usize, search: &mut Search) -> Option<usize> {
+        if at >= search.end || search.suspects >> (at + LANES - search.end) == 0 {
+            *search = find_suspects(text, at.max(search.end), [self.id_tail[1], self.id_tail[2]]);
         }
-    }
-
-    /// Each place is tested by its three bytes and without a branch, so the compiler turns the loops into vector code.
-    fn suspects(&self, bytes: &[u8; LANES + 2]) -> u32 {
-        let id_digits = [self.id_tail[1], self.id_tail[2]];
-        let three = |lane: usize| [bytes[lane], bytes[lane + 1], bytes[lane + 2]];
-        let mut flags = [0; LANES];
-        for (lane, flag) in flags.iter_mut().enumerate() {
-            *flag = u8::from(is_ascii_suspect(three(lane), id_digits));
-        }
-        if !bytes[..LANES].is_ascii() {
-            for (lane, flag) in flags.iter_mut().enumerate() {
-                *flag |= u8::from(is_wide_suspect(three(lane)));
-            }
-        }
-        // The product gathers the low bits of eight bytes in its top byte.
-        let gather = |&eight| (u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u32;
-        flags.as_chunks().0.iter().map(gather).rfold(0, |suspects, bits| suspects << 8 | bits)
+        let start = at.max(search.end - LANES);
+        let found = start + (search.suspects >> (start + LANES - search.end)).trailing_zeros() as usize;
+        (found < text.len()).then_some(found)
     }
 
     pub fn inspect(&self, text: &[u8], at: usize, ended: bool) -> Sight {
@@ -106,6 +84,33 @@ impl Hazards {
             Err(Miss::Different) => Sight::Plain,
         }
     }
+}
+
+/// Goes on to the first places that hold a suspect. Near the end of the text, every place is one.
+///
+/// Each place is tested by its three bytes and without a branch, so the compiler turns the loops into vector code.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn find_suspects(text: &[u8], mut at: usize, id_digits: [u8; 2]) -> Search {
+    while let Some(bytes) = text.get(at..).and_then(<[u8]>::first_chunk::<{ LANES + 2 }>) {
+        at += LANES;
+        let three = |lane: usize| [bytes[lane], bytes[lane + 1], bytes[lane + 2]];
+        let mut flags = [0; LANES];
+        for (lane, flag) in flags.iter_mut().enumerate() {
+            *flag = u8::from(is_ascii_suspect(three(lane), id_digits));
+        }
+        if !bytes[..LANES].is_ascii() {
+            for (lane, flag) in flags.iter_mut().enumerate() {
+                *flag |= u8::from(is_wide_suspect(three(lane)));
+            }
+        }
+        if flags != [0; LANES] {
+            // The product gathers the low bits of eight bytes in its top byte.
+            let gather = |&eight| (u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u32;
+            let suspects = flags.as_chunks().0.iter().map(gather).rfold(0, |suspects, bits| suspects << 8 | bits);
+            return Search { end: at, suspects };
+        }
+    }
+    Search { end: at + LANES, suspects: u32::MAX }
 }
 
 /// `rest` starts with the character, and `hazard` is the answer if it has to be escaped.
