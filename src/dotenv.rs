@@ -6,6 +6,12 @@ pub struct Entry {
     pub value: String,
 }
 
+/// Whether a path is named as these files are: `.env`, `.env.local`, `app.env`, `.envrc` or `.dev.vars`.
+pub fn has_usual_name(file: &str) -> bool {
+    let name = crate::path::name(file).to_ascii_lowercase();
+    name.starts_with(".env") || name.starts_with(".dev.vars") || name.split('.').any(|part| part == "env")
+}
+
 /// The assignments, in order. Comments and lines that assign nothing are left out.
 pub fn entries(text: &str) -> Vec<Entry> {
     read(text).0

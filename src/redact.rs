@@ -19,12 +19,13 @@ const SECRET_NAMES: &str = "pass pw passin passout storepass keypass requirepass
 /// Headers whose value is secret up to the end of the line.
 const SECRET_HEADERS: &str = "authorization proxy-authorization cookie set-cookie";
 /// Programs, with the options whose value is a secret. A `?` marks a value that is always attached.
-const SECRET_OPTIONS: [(&str, &str); 8] = [
+const SECRET_OPTIONS: [(&str, &str); 9] = [
     ("mysql mysqldump mysqladmin mysqlimport mysqlsh mariadb mariadb-dump mariadb-admin 7z 7za rar unrar", "-p?"),
     ("sshpass login mongo mongosh mongodump mongorestore mongoimport mongoexport cqlsh cypher-shell", "-p"),
     ("redis-cli valkey-cli", "-a"),
     ("sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool", "-P"),
     ("ldapsearch ldapadd ldapmodify add-generic-password", "-w"),
+    ("ssh", ""),
     ("ssh-keygen", "-N -P"),
     ("secret", "-b --body --value"),
     ("curl http https xh", "-u -U -a -b --user --proxy-user --auth --cookie"),
@@ -137,13 +138,14 @@ impl<'a> Scanner<'a> {
             let is_spaced = after_name.starts_with(':') || rest.starts_with([' ', '"', '\'', '\\']);
             let value = if is_spaced { assigned.trim_start_matches([' ', '>']) } else { assigned };
             let value_start = self.text.len() - value.len();
-            if listed(SECRET_HEADERS, &word.to_ascii_lowercase()) && !value.starts_with(['"', '\'', '\\']) {
+            let is_header = listed(SECRET_HEADERS, &word.to_ascii_lowercase());
+            if is_header && !value.starts_with(['"', '\'', '\\']) {
                 let line = &value[..value.find(['"', '\'', '\\', '\n']).unwrap_or(value.len())];
                 self.at = value_start + line.len();
                 return (!is_reference(line.rsplit(' ').next()?)).then_some(value_start..self.at);
             }
             let is_query_key = word == "key" && self.text[..start].ends_with(['?', '&']);
-            return (is_query_key || is_secret_name(word)).then(|| self.value(value_start))?;
+            return (is_header || is_query_key || is_secret_name(word)).then(|| self.value(value_start))?;
         }
         let is_quoted = self.text[next..].starts_with('\'');
         let introduces = match word {
@@ -177,7 +179,8 @@ impl<'a> Scanner<'a> {
         }
         let opener = ["\\\"", "\"", "'", "$'"].into_iter().find(|quote| rest.starts_with(quote));
         // A quote that closes the enclosing string opens no value, unless text follows at once: `'KEY='"x"`.
-        let closes = |quote: &&str| self.quote == quote.bytes().next() && rest[1..].starts_with([' ', '\n']);
+        let closes =
+            |quote: &&str| self.quote == quote.bytes().next() && rest[1..].starts_with([' ', '\n', ';', '|', '&', ')']);
         let (from, length) = match opener.filter(|quote| !closes(quote)) {
             Some(quote) => {
                 let (inside, closer) = (&rest[quote.len()..], quote.trim_start_matches('$'));
@@ -198,7 +201,8 @@ impl<'a> Scanner<'a> {
             }
         };
         let value = &self.text[from..from + length];
-        (!is_reference(value) && !listed("true false", value)).then_some(from..from + length)
+        let is_literal = opener == Some("'") && self.quote.is_none() || !is_reference(value);
+        (is_literal && !listed("true false", value)).then_some(from..from + length)
     }
 }
 
