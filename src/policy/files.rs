@@ -1,0 +1,129 @@
+//! Finds the settings files, and keeps two copies of each: the last good one, and the one that the user trusts.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use serde::de::DeserializeOwned;
+
+use super::document::{Document, Problem};
+use crate::places::Places;
+use crate::world::{MAX_FILE_BYTES, World};
+use crate::{jsonc, path, store};
+
+pub const POLICY: &str = "policy.json";
+pub const RULE_LIST: &str = "rules/rule.json";
+
+/// One owner's folders that exist: ours, then CC Safety Net's.
+pub struct Location {
+    folders: Vec<String>,
+    /// The folder that holds a project's settings; `None` for the user's own.
+    pub project: Option<String>,
+}
+
+/// The user's location, then each between home and the working folder. An inner one never hides an outer one.
+pub fn locations(places: &Places) -> Vec<Location> {
+    let world = places.world;
+    let existing = |folders: [String; 2], project: Option<&str>| {
+        let folders = Vec::from_iter(folders.into_iter().filter(|folder| world.kind(folder).is_some()));
+        // Home is only resolved when a folder turns up that could be the user's under another name.
+        (!folders.is_empty() && project.is_none_or(|project| project != places.home()))
+            .then(|| Location { folders, project: project.map(String::from) })
+    };
+    let above = path::ancestors(&world.start).take_while(|folder| !path::within(&world.home, folder));
+    let in_project = |top| existing([format!("{top}/.catchnet"), format!("{top}/.cc-safety-net")], Some(top));
+    let mut found = Vec::from_iter(above.filter_map(in_project));
+    found.extend(existing([world.config_folder(), world.folder("CC_SAFETY_NET_HOME", ".cc-safety-net")], None));
+    found.reverse();
+    found
+}
+
+/// What a file says.
+pub struct Loaded<T> {
+    pub document: Rc<Document>,
+    pub content: T,
+    /// The last good copy, if part of the file is wrong. It may stand in for the protections that were lost.
+    pub earlier: Option<T>,
+}
+
+pub struct Loader<'a> {
+    pub world: &'a World,
+    pub problems: Vec<Problem>,
+    /// Good files of which there is no copy yet.
+    pub unsaved: Vec<Rc<Document>>,
+}
+
+impl Loader<'_> {
+    /// Loads the first of a location's files of this name that exists.
+    pub fn find<T: Default + DeserializeOwned>(&mut self, location: &Location, name: &str) -> Option<Loaded<T>> {
+        location.folders.iter().find_map(|folder| self.load(format!("{folder}/{name}")))
+    }
+
+    /// `None` if there is no such file.
+    pub fn load<T: Default + DeserializeOwned>(&mut self, path: String) -> Option<Loaded<T>> {
+        let native = self.world.native(&path);
+        let text = match read(&native) {
+            Err(error) if error.kind() == ErrorKind::NotFound && !native.is_symlink() => return None,
+            text => text.map_err(|error| error.to_string()),
+        };
+        let copy = read(&store::path(self.world, &format!("last-good{path}"))).ok();
+        let (known, unreadable) = (self.problems.len(), text.as_ref().err().cloned());
+        let document = Rc::new(Document { path: path.clone(), text: text.unwrap_or_default() });
+        let content = unreadable.map_or_else(|| document.parse(&mut self.problems), Err);
+        let is_good = content.is_ok() && self.problems.len() == known;
+        if is_good && copy.as_ref() != Some(&document.text) {
+            self.unsaved.push(document.clone());
+        }
+        let copy = copy.filter(|_| !is_good).map(|text| Rc::new(Document { path, text }));
+        let earlier = copy.and_then(|copy| Some((copy.parse(&mut Vec::new()).ok()?, copy)));
+        Some(match (content, earlier) {
+            (Ok(content), earlier) => Loaded { document, content, earlier: earlier.map(|(content, _)| content) },
+            (Err(reason), Some((content, copy))) => {
+                self.problems.push(document.error(Vec::new(), format!("{reason}; its last good copy is in use")));
+                Loaded { document: copy, content, earlier: None }
+            }
+            (Err(reason), None) => {
+                self.problems.push(document.error(Vec::new(), format!("{reason}; none of it is in use")));
+                Loaded { document, content: T::default(), earlier: None }
+            }
+        })
+    }
+}
+
+pub fn save_last_good(world: &World, document: &Document) -> io::Result<()> {
+    store::replace(&store::path(world, &format!("last-good{}", document.path)), document.text.as_bytes())
+}
+
+fn trusted_copy(world: &World, document: &Document) -> PathBuf {
+    store::path(world, &format!("trusted{}", document.path))
+}
+
+/// Whether the user has trusted exactly this text at this path.
+pub fn is_trusted(world: &World, document: &Document) -> bool {
+    read(&trusted_copy(world, document)).is_ok_and(|pinned| pinned == document.text)
+}
+
+pub fn trust(world: &World, document: &Document) -> io::Result<()> {
+    store::replace(&trusted_copy(world, document), document.text.as_bytes())
+}
+
+pub fn distrust(world: &World, document: &Document) -> io::Result<()> {
+    match fs::remove_file(trusted_copy(world, document)) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        removed => removed,
+    }
+}
+
+/// The text of a regular file. A pipe or a device is never opened: it could block or never end.
+pub fn read(file: &Path) -> io::Result<String> {
+    let metadata = fs::metadata(file)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    } else if metadata.len() > MAX_FILE_BYTES {
+        return Err(io::Error::other(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)));
+    }
+    let mut bytes = vec![0; metadata.len() as usize];
+    File::open(file)?.read_exact(&mut bytes)?;
+    jsonc::decode(&bytes).map(String::from).map_err(io::Error::other)
+}
