@@ -1,5 +1,9 @@
 //! What the guard keeps between calls, in private files under the state folder.
 
+pub mod excerpt;
+pub mod log;
+pub mod permissions;
+
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};

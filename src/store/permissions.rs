@@ -1,0 +1,107 @@
+//! The user's leave for one blocked call: once, or for good.
+
+use std::fs;
+use std::io;
+use std::path::PathBuf;
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use crate::world::World;
+
+const VERSION: u32 = 1;
+/// How long a one-off permission waits for its call.
+const UNUSED_LIFE: SignedDuration = SignedDuration::from_mins(10);
+/// How long it lasts after that, since `safe-exec` may check the same call again.
+const USED_LIFE: SignedDuration = SignedDuration::from_secs(60);
+
+/// A blocked call as digests, which recognise it exactly and hold none of its secrets.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Request {
+    pub call: String,
+    /// The `safe-exec` commands in the call.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inner: Vec<String>,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Permission {
+    pub v: u32,
+    /// The id of the block that it answers.
+    pub id: String,
+    pub command: String,
+    pub folder: String,
+    pub request: Request,
+    /// The rules that the user saw. If a script changes and breaks another, the call is blocked again.
+    pub rules: Vec<String>,
+    pub always: bool,
+    pub granted: Timestamp,
+    /// When a one-off permission was first used, or a lasting one last.
+    pub used: Option<Timestamp>,
+}
+
+impl Permission {
+    pub fn new(entry: &super::log::Entry, always: bool, now: Timestamp) -> Option<Self> {
+        Some(Self {
+            v: VERSION,
+            id: entry.id.clone(),
+            command: entry.command.clone(),
+            folder: entry.folder.clone(),
+            request: entry.request.clone()?,
+            rules: entry.faults.iter().map(|fault| fault.rule.clone()).collect(),
+            always,
+            granted: now,
+            used: None,
+        })
+    }
+
+    fn file(&self, world: &World) -> PathBuf {
+        super::path(world, &format!("permissions/{}.json", self.id))
+    }
+
+    pub fn save(&self, world: &World) -> io::Result<()> {
+        super::write_json(&self.file(world), self)
+    }
+
+    pub fn revoke(&self, world: &World) -> io::Result<()> {
+        fs::remove_file(self.file(world))
+    }
+
+    fn was_just_used(&self, now: Timestamp) -> bool {
+        self.used.is_some_and(|used| now.duration_since(used).abs() <= USED_LIFE)
+    }
+
+    fn is_live(&self, now: Timestamp) -> bool {
+        let is_waiting = self.used.is_none() && now.duration_since(self.granted).abs() <= UNUSED_LIFE;
+        self.always || is_waiting || self.was_just_used(now)
+    }
+
+    fn covers(&self, call: &str, folder: &str, rules: &[&str], now: Timestamp) -> bool {
+        // The call that the hook just let through may have changed folder on its way to `safe-exec`.
+        let is_inner = self.request.inner.iter().any(|inner| inner == call);
+        (self.folder == folder && (self.request.call == call || is_inner) || is_inner && self.was_just_used(now))
+            && rules.iter().all(|rule| self.rules.iter().any(|seen| seen == rule))
+    }
+}
+
+/// The permissions in force, oldest first. Those that have run out are removed.
+pub fn live(world: &World, now: Timestamp) -> Vec<Permission> {
+    let files = fs::read_dir(super::path(world, "permissions")).into_iter().flatten().flatten();
+    let files = files.map(|entry| entry.path()).filter(|file| file.extension().is_some_and(|kind| kind == "json"));
+    let known = files.filter_map(|file| super::read_json::<Permission>(&file)).filter(|known| known.v == VERSION);
+    let (mut live, expired): (Vec<_>, Vec<_>) = known.partition(|permission| permission.is_live(now));
+    expired.iter().for_each(|permission| drop(permission.revoke(world)));
+    live.sort_by_key(|permission| permission.granted);
+    live
+}
+
+/// Uses the permission for a call that breaks `rules`, and gives its id. One whose use cannot be noted is not used.
+pub fn redeem(world: &World, call: &str, folder: &str, rules: &[&str], now: Timestamp) -> Option<String> {
+    let mut permission =
+        live(world, now).into_iter().rfind(|permission| permission.covers(call, folder, rules, now))?;
+    if permission.always || permission.used.is_none() {
+        permission.used = Some(now);
+        permission.save(world).ok().or(permission.always.then_some(()))?;
+    }
+    Some(permission.id)
+}
