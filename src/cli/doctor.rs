@@ -8,6 +8,8 @@ use serde_json::json;
 
 use crate::install::doctor::{Finding, Proof, Report, Severity, VERSION};
 use crate::install::{ConfigFile, HOST, probe};
+use crate::places::Places;
+use crate::policy::{Policy, Problem};
 use crate::text::printable;
 use crate::world::World;
 
@@ -31,11 +33,22 @@ pub struct Args {
 impl Args {
     pub fn run(self, world: &World) -> super::Result<ExitCode> {
         let config = ConfigFile::load(&ConfigFile::path(world)).map(|file| file.config);
-        let report = Report::of(config, &probe::run_in_shell);
+        let mut report = Report::of(config, &probe::run_in_shell);
+        report.findings.extend(policy_findings(&Policy::load(&Places::new(world))));
         let text = if self.json { as_json(&report) } else { render(&report) };
         writeln!(anstream::stdout(), "{text}")?;
         Ok(if report.is_healthy() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
+}
+
+/// Finding a problem's line takes a pass over its file, so a file full of them is not listed whole.
+pub(super) fn policy_findings(policy: &Policy) -> Vec<Finding> {
+    const LISTED: usize = 50;
+    let note = |severity, message| Finding { severity, subject: "policy", message };
+    let severity = |problem: &Problem| if problem.is_error { Severity::Error } else { Severity::Warning };
+    let listed = policy.problems.iter().take(LISTED).map(|problem| note(severity(problem), problem.to_string()));
+    let more = policy.problems.len().saturating_sub(LISTED);
+    listed.chain((more > 0).then(|| note(Severity::Note, format!("{more} more are not shown.")))).collect()
 }
 
 fn as_json(report: &Report) -> String {

@@ -1,9 +1,17 @@
 //! Arguments and printing. Each subcommand is an `Args` struct in a file of its own.
 
+mod allow;
+mod case;
+mod completions;
 pub mod doctor;
 mod explain;
 pub mod install;
+mod logs;
+mod peek;
+mod rules;
 pub mod safe_exec;
+mod status;
+mod trust;
 
 use std::error::Error;
 use std::io;
@@ -28,7 +36,15 @@ enum Command {
     Install(install::Args),
     Uninstall(install::UninstallArgs),
     Doctor(doctor::Args),
+    Status(status::Args),
     Explain(explain::Args),
+    Logs(logs::Args),
+    Allow(allow::Args),
+    Trust(trust::Args),
+    Peek(peek::Args),
+    Rules(rules::Args),
+    Case(case::Args),
+    Completions(completions::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -37,7 +53,15 @@ pub fn main() -> ExitCode {
         Command::Install(args) => args.run(&world),
         Command::Uninstall(args) => args.run(&world),
         Command::Doctor(args) => args.run(&world),
+        Command::Status(args) => args.run(&world),
         Command::Explain(args) => args.run(&world),
+        Command::Logs(args) => args.run(&world),
+        Command::Allow(args) => args.run(&world),
+        Command::Trust(args) => args.run(&world),
+        Command::Peek(args) => args.run(&world),
+        Command::Rules(args) => args.run(&world),
+        Command::Case(args) => args.run(&world),
+        Command::Completions(args) => args.run(),
     });
     result.unwrap_or_else(|error| match error.downcast_ref::<io::Error>() {
         Some(error) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
@@ -46,4 +70,23 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     })
+}
+
+/// A value as indented JSON, with a final newline.
+fn json(value: &impl serde::Serialize) -> Result<String> {
+    Ok(escape_controls(&serde_json::to_string_pretty(value)?) + "\n")
+}
+
+/// JSON text in which even the characters that JSON permits raw cannot steer a terminal.
+fn escape_controls(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        match character {
+            '\u{7f}'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+                escaped += &format!("\\u{:04x}", u32::from(character));
+            }
+            _ => escaped.push(character),
+        }
+    }
+    escaped
 }

@@ -1,0 +1,128 @@
+//! `catchnet rules`: every rule, and the tests that rulebooks carry.
+
+use std::fmt::Write as _;
+use std::io::Write;
+use std::process::ExitCode;
+
+use anstyle::Style;
+use serde::Serialize;
+
+use crate::places::{Places, secrets};
+use crate::policy::Policy;
+use crate::policy::format::Expectation;
+use crate::rules::{self, Rule};
+use crate::text::printable;
+use crate::world::World;
+
+/// List every rule, with its reason and examples
+#[derive(clap::Args)]
+#[command(
+    args_conflicts_with_subcommands = true,
+    after_help = "\
+Examples:
+  catchnet rules
+  catchnet rules --json | jq -r '.[] | select(.enabled | not) | .id'
+  catchnet rules verify"
+)]
+pub struct Args {
+    /// Print a JSON array
+    #[arg(long)]
+    json: bool,
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Check the policy and the rulebooks in use, and run the rulebooks' own tests
+    #[command(after_help = "Test commands are analysed, never run. Exits 1 on an error or a failed test.\n\n\
+        Examples:\n  catchnet rules verify")]
+    Verify,
+}
+
+#[derive(Serialize)]
+struct Listed<'a> {
+    id: String,
+    family: &'a str,
+    level: &'a str,
+    enabled: bool,
+    reason: String,
+    instead: &'a str,
+    blocks: Vec<&'a str>,
+    allows: Vec<&'a str>,
+    /// The ids by which one kind of secret file is switched off alone.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    kinds: Vec<String>,
+}
+
+impl Args {
+    pub fn run(self, world: &World) -> super::Result<ExitCode> {
+        let policy = Policy::load(&Places::new(world));
+        let (text, passed) = match self.action {
+            Some(Action::Verify) => verify(world, &policy)?,
+            None if self.json => (super::json(&list(&policy))?, true),
+            None => (render(&list(&policy))?, true),
+        };
+        write!(anstream::stdout(), "{text}")?;
+        Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+}
+
+fn list(policy: &Policy) -> Vec<Listed<'_>> {
+    let example = |text: &'static str| Vec::from_iter(Some(text).filter(|text| !text.is_empty()));
+    let built_in = |family, rule: &'static Rule| Listed {
+        id: rule.id.into(),
+        family,
+        level: crate::policy::level_of(rule),
+        enabled: policy.enforces(rule, rule.id),
+        reason: format!("This would {}.", rule.harm.replace("{}", "…")),
+        instead: rule.instead,
+        blocks: example(rule.blocks),
+        allows: example(rule.allows),
+        kinds: if rule == rules::secrets::FILE { secrets::ids().collect() } else { Vec::new() },
+    };
+    let families = rules::FAMILIES.into_iter();
+    let mut all =
+        Vec::from_iter(families.flat_map(|(family, rules)| rules.iter().map(move |rule| built_in(family, rule))));
+    all.extend(policy.custom.rules().map(|(book, rule)| {
+        let tests = |expect| {
+            let own = book.tests.iter().filter(|test| test.expect == expect && test.rule.as_ref() == Some(&rule.name));
+            own.map(|test| test.command.as_str()).collect()
+        };
+        Listed {
+            id: book.id(rule),
+            family: "custom",
+            level: "standard",
+            enabled: policy.enforces_custom(book, rule),
+            reason: rule.reason.clone(),
+            instead: rule.intent.advice(),
+            blocks: tests(Expectation::Blocked),
+            allows: tests(Expectation::Allowed),
+            kinds: Vec::new(),
+        }
+    }));
+    all
+}
+
+fn render(rules: &[Listed]) -> super::Result<String> {
+    let (mut text, bold) = (String::new(), Style::new().bold());
+    for Listed { id, level, enabled, reason, instead, blocks, allows, kinds, .. } in rules {
+        writeln!(text, "{bold}{id}{bold:#} ({level}, {})", if *enabled { "on" } else { "off" })?;
+        writeln!(text, "  {} {instead}", printable(reason, usize::MAX))?;
+        for (label, examples) in [("blocks", blocks), ("allows", allows)] {
+            examples.iter().try_for_each(|example| writeln!(text, "  {label}  {}", printable(example, usize::MAX)))?;
+        }
+        kinds.chunks(3).try_for_each(|kinds| writeln!(text, "  kinds   {}", kinds.join(" ")))?;
+        writeln!(text)?;
+    }
+    Ok(text)
+}
+
+/// A test asks only about its own book's rules: what the built-in ones say makes no difference.
+fn verify(_world: &World, policy: &Policy) -> super::Result<(String, bool)> {
+    let mut text = String::new();
+    for finding in super::doctor::policy_findings(policy) {
+        writeln!(text, "{}", super::doctor::finding(&finding))?;
+    }
+    Ok((text, policy.problems.iter().all(|problem| !problem.is_error)))
+}

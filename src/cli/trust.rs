@@ -1,0 +1,49 @@
+//! `catchnet trust`: lets this project's policy loosen the user's.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use crate::places::Places;
+use crate::policy::{Policy, files};
+use crate::text::printable;
+use crate::world::World;
+
+/// Let this project's policy file, as it is now, loosen your own policy
+#[derive(clap::Args)]
+#[command(after_help = "\
+Until it is trusted, and again after any change to it, a project's policy can only tighten yours.
+Read the file first. An agent cannot run this command.
+
+Examples:
+  catchnet trust
+  catchnet trust --revoke")]
+pub struct Args {
+    /// Stop trusting it
+    #[arg(long)]
+    revoke: bool,
+}
+
+impl Args {
+    pub fn run(self, world: &World) -> super::Result<ExitCode> {
+        let (policy, mut out) = (Policy::load(&Places::new(world)), anstream::stdout());
+        let project = policy.projects.last().ok_or("There is no .catchnet/policy.json in this folder or above it.")?;
+        let path = printable(&project.document.path, usize::MAX);
+        if self.revoke {
+            files::distrust(world, &project.document)
+                .map_err(|error| format!("Failed to revoke the trust: {error}"))?;
+            writeln!(out, "{path} is not trusted: it can only tighten your policy.")?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        let mut errors = policy.problems.iter().filter(|problem| problem.is_error);
+        if let Some(error) = errors.find(|error| error.document.path == project.document.path) {
+            return Err(format!("{error}\nNothing was trusted. Correct the file first.").into());
+        }
+        files::trust(world, &project.document).map_err(|error| format!("Failed to save the trust: {error}"))?;
+        policy.save_last_good(world);
+        writeln!(out, "Trusted {path}, until it changes.")?;
+        for key in &project.loosenings {
+            writeln!(out, "  loosens {key}")?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
