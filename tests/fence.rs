@@ -87,10 +87,22 @@ fn a_prompt_is_not_held_back() {
 }
 
 #[test]
+fn the_start_of_a_hazard_waits_until_it_is_released() {
+    let mut out = Vec::new();
+    let mut block = Block::open(&fence(), Stream::Stdout, &mut Vec::new());
+    block.push(b"a <<<EXIT", &mut out);
+    assert!(block.holds_text() && out == b"a ");
+    block.release(&mut out);
+    block.push(b":1", &mut out);
+    assert!(out.starts_with(b"a <<<EXIT\\u003a"));
+}
+
+#[test]
 fn a_limit_keeps_both_ends() {
     let limited = Fence { max_bytes: Some(8), ..fence() };
     assert_eq!(body(&limited, "12345678"), "12345678\n");
     assert_eq!(body(&limited, "123456789"), "1234\n[1 bytes cut]\n6789\n");
     assert_eq!(body(&limited, "一二三四五"), "一\n[9 bytes cut]\n五\n");
+    assert_eq!(encode(&Fence { raw: true, ..limited }, [&b"1234\x80"[..]], false).body, b"1234\x80\n");
     assert_eq!(body(&Fence { max_bytes: Some(u64::MAX), ..fence() }, "all"), "all\n");
 }

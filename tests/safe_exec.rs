@@ -316,6 +316,15 @@ fn a_closed_pipe_ends_things_quietly() {
 
 #[test]
 #[cfg(target_os = "linux")]
+fn memory_does_not_grow_with_the_output() {
+    let script = "for size in 2 6; do yes abc | head -c ${size}M; grep VmHWM /proc/$PPID/status >&2; done";
+    let peaks = run(&["--max-bytes=1000", "sh", "-c", script]).fenced().err;
+    let kilobytes: Vec<u64> = peaks.split_whitespace().flat_map(str::parse).collect();
+    assert!(kilobytes[1] < kilobytes[0] + 3000, "{peaks}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
 fn lost_output_is_an_error() {
     let home = Home::new();
     let full = File::options().write(true).open("/dev/full").unwrap();

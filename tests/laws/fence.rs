@@ -37,6 +37,8 @@ pub fn check(data: &[u8]) {
         let paused = [encode(&fence, data.chunks(1), true), encode(&fence, cut(data, sizes()), true)];
         for encoded in paused.iter().chain([&plain]) {
             check_nothing_is_lost(data, encoded);
+            let again = encode(&Fence { raw: true, ..fence.clone() }, [&encoded.body[..]], false);
+            assert_eq!(again.escaped, 0, "a marker shape is left");
             if !raw {
                 check_nothing_is_hidden(&encoded.body);
             }
