@@ -61,7 +61,8 @@ proptest! {
 #[test]
 fn the_quick_search_overlooks_no_character() {
     let blocks = (0..0x3400).chain(0xfb00..0x10000).chain(0xe0000..0xe0200);
-    let lines = blocks.flat_map(char::from_u32).map(|character| format!("a{character}{character}<EXIT:\n"));
+    let lines =
+        blocks.flat_map(char::from_u32).map(|character| format!("a{character}{character}<EXIT: <{character}<EXIT:\n"));
     let output = lines.collect::<String>().into_bytes();
     assert!(encode(&fence(), [&output[..]], false) == encode(&fence(), output.chunks(7), false));
 }

@@ -191,10 +191,10 @@ fn within(byte: u8, first: u8, last: u8) -> bool {
 fn is_ascii_suspect([first, second, third]: [u8; 3], id_digits: [u8; 2]) -> bool {
     let is_layout = within(first, b'\t', b'\n') | (first == b'\r') & (second == b'\n');
     let is_control = (first < b' ') & !is_layout | (first == 0x7f);
-    // An ordinary HTML tag is passed over unless its third byte is that of a named chat token.
-    let is_html = within(second, b'/', b';') | within(second, b'a', b'z');
-    let is_named = (within(third, b'n', b'o') | within(third, b't', b'u')) & (second != b'/');
-    let is_angle = (first == b'<') & (!is_html | is_named);
+    // HTML tags and generics are passed over, unless the third byte is that of a named chat token.
+    let is_code = within(second, b'/', b';') | within(second, b'=', b'^');
+    let is_tag = within(second, b'a', b'z') & !(within(third, b'n', b'o') | within(third, b't', b'u'));
+    let is_angle = (first == b'<') & !is_code & !is_tag;
     let is_square = (first == b'[') & (within(second, b'A', b'Z') | (second == b'/'));
     let is_id = (first == b'-') & (second | 0x20 == id_digits[0]) & (third | 0x20 == id_digits[1]);
     is_control | is_angle | is_square | is_id
