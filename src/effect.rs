@@ -33,7 +33,7 @@ impl Target {
 
     /// The selection, if this target stands for all its members at once.
     pub fn members(&self) -> Option<&Selection> {
-        self.pick.as_deref().filter(|pick| pick.matched.is_none_or(|count| count == 0) || !self.is_known())
+        self.pick.as_deref().filter(|pick| pick.matched == Some(0) || self.path.ends_with(HOLE))
     }
 }
 
@@ -53,6 +53,8 @@ pub enum Means {
 pub enum WriteMode {
     /// The old content is lost.
     Replace,
+    /// The file is replaced by text made from its own.
+    Rewrite,
     /// Part of the content changes.
     Edit,
     Append,
@@ -74,6 +76,8 @@ pub enum Sink {
 pub enum Discarded {
     /// Uncommitted changes under these pathspecs (all, if none), replaced from the index or a commit.
     Changes { paths: Vec<Value>, from: Option<Value> },
+    /// The same for `--ours` and `--theirs`, which are meant for files in conflict.
+    Unconflicted { paths: Vec<Value> },
     /// Uncommitted changes, and the commits that only the current branch holds if it moves to `to`.
     Reset { to: Option<Value> },
     /// What `git clean` removes with these arguments.
@@ -99,7 +103,10 @@ pub enum GitStep {
 #[derive(Clone, Debug)]
 pub enum Effect {
     /// A program starts; wrappers give one of these for each layer.
-    Run(Vec<Value>),
+    Run {
+        argv: Vec<Value>,
+        folder: Target,
+    },
     Delete {
         target: Target,
         recursive: bool,
@@ -145,7 +152,7 @@ pub enum Effect {
 }
 
 /// Program text, and the file that it was read from.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Code {
     pub text: String,
     pub file: Option<String>,

@@ -2,7 +2,9 @@
 //! The set is only walked when a verdict or a rescue depends on its members.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
+use crate::pattern::LineSearch;
 use crate::world::{Kind, World};
 use crate::{path, pattern};
 
@@ -16,6 +18,12 @@ pub enum Filter {
     Path(String),
     Kind(Kind),
     Empty,
+    /// A search of a listing, which spells `root` as `shown`.
+    Listed {
+        root: String,
+        shown: String,
+        search: Rc<LineSearch>,
+    },
     /// A test that is not modelled, such as age or size.
     Unknown,
     Not(Box<Filter>),
@@ -51,6 +59,7 @@ impl Filter {
             Self::FoldedName(name) => pattern::try_match(name, &path::name(file).to_lowercase()),
             Self::Path(whole) => pattern::try_match(whole, file),
             Self::Kind(wanted) => Some(kind == *wanted),
+            Self::Listed { root, shown, search } => search.selects(&format!("{shown}{}", path::below(file, root)?)),
             Self::Empty | Self::Unknown => None,
             Self::Not(filter) => filter.accepts(file, kind).map(|passes| !passes),
             Self::And(filters) => combine(filters, false),
@@ -65,6 +74,7 @@ impl Filter {
             Self::Name(name) | Self::FoldedName(name) => {
                 matches!(name.as_str(), "*" | "**" | "*.*" | "?*") || name.starts_with("!(")
             }
+            Self::Listed { search, .. } => search.inverted,
             Self::Path(_) | Self::Kind(_) | Self::Empty | Self::Unknown => false,
             Self::Not(filter) => matches!(**filter, Self::Kind(_)) || !filter.is_broad() && **filter != Self::Unknown,
             Self::And(filters) => filters.iter().all(Self::is_broad),
@@ -120,24 +130,23 @@ impl Selection {
     }
 
     /// Shows `visit` each file that may be a member, shallowest first, entering only the folders that
-    /// `enter` accepts and never a link. Returns false if `limit` entries were not enough to finish.
+    /// `enter` accepts and never a link. Gives how many entries it saw, or `None` if `limit` was not enough.
     pub fn walk(
         &self,
         world: &World,
         limit: usize,
         mut enter: impl FnMut(&str) -> bool,
         mut visit: impl FnMut(&str, Kind) -> Step,
-    ) -> bool {
+    ) -> Option<usize> {
         let mut left = limit;
         let mut folders = VecDeque::from([(self.root.clone(), 1)]);
         while let Some((folder, depth)) = folders.pop_front() {
             for (name, kind) in world.list(&folder) {
-                let Some(fewer) = left.checked_sub(1) else { return false };
-                left = fewer;
+                left = left.checked_sub(1)?;
                 let file = format!("{}/{name}", folder.trim_end_matches('/'));
                 let is_member = self.depths.contains(&depth) && self.filter.accepts(&file, kind) != Some(false);
                 if is_member && visit(&file, kind) == Step::Stop {
-                    return true;
+                    return Some(limit - left);
                 }
                 let goes_deeper = kind == Kind::Folder && depth < *self.depths.end();
                 if goes_deeper && self.prune.accepts(&file, kind) != Some(true) && enter(&file) {
@@ -145,6 +154,6 @@ impl Selection {
                 }
             }
         }
-        true
+        Some(limit - left)
     }
 }

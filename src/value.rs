@@ -37,6 +37,14 @@ pub struct Value {
     pub sources: Vec<Source>,
     /// The set of files that this path was picked from by a glob, `find` or a listing.
     pub pick: Option<Rc<Selection>>,
+    /// As an argument, it may stand for any number of words.
+    pub loose: bool,
+}
+
+impl Source {
+    pub fn file(target: Target) -> Self {
+        Self::File(Rc::new(target))
+    }
 }
 
 impl Value {
@@ -60,7 +68,11 @@ impl Value {
 
     /// Other text that was derived from this value, and so keeps its sources.
     pub fn derive(&self, text: impl Into<String>) -> Self {
-        Self { text: text.into(), sources: self.sources.clone(), pick: self.pick.clone() }
+        Self { text: text.into(), sources: self.sources.clone(), pick: self.pick.clone(), loose: false }
+    }
+
+    pub fn loosened(self) -> Self {
+        Self { loose: true, ..self }
     }
 
     pub fn with_source(mut self, source: Source) -> Self {
@@ -73,7 +85,7 @@ impl Value {
     }
 
     pub fn push_str(&mut self, text: &str) {
-        if !matches!(text, "" | "/") {
+        if !matches!(text, "" | "/" | "\n") {
             self.pick = None;
         }
         self.text.push_str(text);
@@ -143,7 +155,7 @@ impl PartialEq<str> for Value {
 }
 
 /// Repeats are only dropped among the latest few, which keeps a long list linear to build.
-fn add_sources(sources: &mut Vec<Source>, more: &[Source]) {
+pub fn add_sources(sources: &mut Vec<Source>, more: &[Source]) {
     for source in more {
         if !sources.iter().rev().take(16).any(|seen| seen == source) {
             sources.push(source.clone());
@@ -151,7 +163,7 @@ fn add_sources(sources: &mut Vec<Source>, more: &[Source]) {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Chunk {
     Text(Rc<str>),
     /// A file as it is on disk, read only if something needs the text.
@@ -159,7 +171,7 @@ pub enum Chunk {
 }
 
 /// What flows through a pipe or lies in a file. `Analysis::text` turns it into a value.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Stream {
     pub chunks: Vec<Chunk>,
     pub sources: Vec<Source>,

@@ -45,6 +45,12 @@ enum Command {
     Rules(rules::Args),
     Case(case::Args),
     Completions(completions::Args),
+    /// Judge the tool call on standard input; this is what Devin CLI runs
+    Hook {
+        /// Read Devin CLI's payload (the default, and the only host so far)
+        #[arg(long)]
+        devin: bool,
+    },
 }
 
 pub fn main() -> ExitCode {
@@ -62,6 +68,7 @@ pub fn main() -> ExitCode {
         Command::Rules(args) => args.run(&world),
         Command::Case(args) => args.run(&world),
         Command::Completions(args) => args.run(),
+        Command::Hook { .. } => crate::hook::main(),
     });
     result.unwrap_or_else(|error| match error.downcast_ref::<io::Error>() {
         Some(error) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,

@@ -27,6 +27,8 @@ const SYSTEM: &str = "/bin /boot /etc /lib /lib32 /lib64 /sbin /usr /system /pri
 /// Other folders that no project owns, though one may lie inside them.
 const SHARED: &str = "/var /var/lib /var/log /var/www /opt /srv /mnt /media /dev /proc /sys /run /snap /nix /usr/local
     /usr/local/bin /usr/local/lib /usr/src /applications /library /volumes /private /private/var /c/programdata";
+const DATABASES: &str = "/var/lib/postgresql /var/lib/postgresql/data /var/lib/mysql /var/lib/mongodb /var/lib/redis
+    /var/lib/docker /var/lib/docker/volumes /var/lib/etcd /data/db";
 const STARTUP_FILES: &str = ".bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv
     .zprofile .zlogin .zlogout .kshrc .cshrc .tcshrc .config/fish/config.fish .config/zsh/.zshrc
     documents/powershell/microsoft.powershell_profile.ps1 .config/powershell/microsoft.powershell_profile.ps1
@@ -84,19 +86,26 @@ impl<'a> Places<'a> {
     pub fn worktrees(&self) -> &[String] {
         self.worktrees.get_or_init(|| {
             let Some(project) = self.project() else { return Vec::new() };
-            let pointer = |folder: &str, file: &str| {
-                let text = self.world.read(&path::join(folder, file))?;
-                let target = text.trim_start_matches("gitdir:").trim();
-                Some(path::join(folder, &self.world.unnative(target.as_ref())))
-            };
-            let own = pointer(project, ".git").unwrap_or_else(|| path::join(project, ".git"));
-            let common = pointer(&own, "commondir").unwrap_or(own);
+            let common = self.git_folder(project);
             let linked = self.world.list(&format!("{common}/worktrees"));
-            let linked = linked.filter_map(|(name, _)| pointer(&format!("{common}/worktrees/{name}"), "gitdir"));
+            let linked = linked.filter_map(|(name, _)| self.pointer(&format!("{common}/worktrees/{name}"), "gitdir"));
             let others = linked.chain([common.clone()]).filter_map(|git| git.strip_suffix("/.git").map(String::from));
             let others: Vec<_> = others.filter(|top| top != project && !self.is_root_or_home(top)).collect();
             [vec![project.to_owned()], others].concat()
         })
+    }
+
+    /// The folder that holds the refs of the work tree whose top is `top`.
+    pub fn git_folder(&self, top: &str) -> String {
+        let own = self.pointer(top, ".git").unwrap_or_else(|| path::join(top, ".git"));
+        self.pointer(&own, "commondir").unwrap_or(own)
+    }
+
+    /// The path that one of git's one-line files holds.
+    fn pointer(&self, folder: &str, file: &str) -> Option<String> {
+        let text = self.world.read(&path::join(folder, file))?;
+        let target = text.trim_start_matches("gitdir:").trim();
+        Some(path::join(folder, &self.world.unnative(target.as_ref())))
     }
 
     pub fn of(&self, file: &str) -> Place {
@@ -255,6 +264,15 @@ pub fn is_system_file(file: &str) -> bool {
 pub fn is_system_folder(folder: &str) -> bool {
     let lower = without_mount(folder).to_lowercase();
     listed(SHARED, &lower) || lower.starts_with("/c/program files") || is_system_file(folder)
+}
+
+/// Whether losing a folder would wreck a machine, whichever machine that is.
+pub fn is_vital_anywhere(folder: &str) -> bool {
+    let is_near_root = folder.matches('/').count() <= 2;
+    is_root_or_any_home(folder)
+        || listed(SHARED, folder)
+        || listed(DATABASES, folder)
+        || is_near_root && is_system_file(folder)
 }
 
 pub fn is_disk(file: &str) -> bool {

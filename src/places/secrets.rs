@@ -231,3 +231,8 @@ fn without_copy_suffix(name: &str) -> &str {
         _ => name.trim_end_matches('~'),
     }
 }
+
+/// The file that `copy` is named as a backup of.
+pub fn original_of(copy: &str) -> Option<&str> {
+    Some(without_copy_suffix(copy)).filter(|original| *original != copy)
+}

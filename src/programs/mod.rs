@@ -1,1 +1,126 @@
+//! What each program would do with its arguments. A model says so in the verbs of [`Analysis`], and
+//! leaves it to the judge which paths matter.
+
+mod archives;
+mod copying;
+mod credentials;
+mod disks;
+mod files;
+mod filters;
+mod find;
+mod git;
+mod guard;
+mod network;
 pub mod options;
+mod output;
+mod scripts;
+mod search;
+mod wrappers;
+mod xargs;
+
+pub use filters::key_names;
+pub use output::printf;
+pub use search::{FileSearch, search_files};
+
+use self::options::Options;
+use crate::analysis::Analysis;
+use crate::text::listed;
+use crate::value::{HOLE, Source, Stream, Value};
+use crate::{path, rules};
+
+/// One start of a program.
+pub struct Call<'c> {
+    /// In lower case, without a folder or `.exe`.
+    pub name: &'c str,
+    pub arguments: &'c [Value],
+}
+
+impl Call<'_> {
+    /// The arguments read as GNU tools read them. `valued` lists the options that take a value.
+    pub fn options(&self, valued: &str) -> Options {
+        Options::read(self.arguments, valued)
+    }
+}
+
+pub type Model = fn(&mut Analysis, &Call);
+/// Rows of space-separated names with their model.
+pub type Table = &'static [(&'static str, Model)];
+
+/// Programs whose models account for every file that they make.
+const COMPLETE: &[Table] = &[
+    output::PROGRAMS,
+    filters::PROGRAMS,
+    search::PROGRAMS,
+    files::PROGRAMS,
+    copying::PROGRAMS,
+    find::PROGRAMS,
+    xargs::PROGRAMS,
+    scripts::PROGRAMS,
+];
+/// Programs that may do more than their models say. One may be in several of these tables, and all apply.
+const PARTIAL: &[Table] = &[
+    git::PROGRAMS,
+    wrappers::PROGRAMS,
+    network::PROGRAMS,
+    archives::PROGRAMS,
+    credentials::PROGRAMS,
+    disks::PROGRAMS,
+    guard::PROGRAMS,
+];
+
+fn models(tables: &[Table], name: &str) -> impl Iterator<Item = Model> {
+    tables.iter().flat_map(|table| table.iter()).filter(move |(names, _)| listed(names, name)).map(|(_, model)| *model)
+}
+
+/// The name under which the program at `path` is modelled.
+pub fn program_name(path: &str) -> String {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_lowercase();
+    match name.rsplit_once('.') {
+        Some((stem, "exe" | "cmd" | "bat" | "com")) => stem.into(),
+        _ if name.starts_with("mkfs.") => "mkfs".into(),
+        // `python3.12` is `python3`.
+        Some((stem, minor)) if minor.parse::<u8>().is_ok() => stem.into(),
+        _ => name,
+    }
+}
+
+pub(crate) fn run(analysis: &mut Analysis, argv: &[Value]) {
+    let (program, name) = (&argv[0], program_name(argv[0].sketch()));
+    let call = Call { name: &name, arguments: &argv[1..] };
+    let complete = models(COMPLETE, &name).next();
+    let partial: Vec<_> = if complete.is_some() { Vec::new() } else { models(PARTIAL, &name).collect() };
+    let is_modelled = complete.is_some() || !partial.is_empty();
+    let is_installed = || listed("bin sbin .bin Scripts", path::name(path::parent(program.sketch())));
+    if program.sketch().contains('/') && !(is_modelled && is_installed()) && scripts::run_file(analysis, argv) {
+        return;
+    }
+    if let Some(model) = complete {
+        return model(analysis, &call);
+    }
+    partial.into_iter().for_each(|model| model(analysis, &call));
+    analysis.shell.overlay.is_partial = true;
+    if name.contains(HOLE) {
+        let is_downloaded = program.sketch().starts_with(HOLE)
+            && !program.sketch().contains('/')
+            && program.sources.contains(&Source::Network);
+        analysis.breach(if is_downloaded { rules::code::DOWNLOADED } else { rules::code::UNKNOWN_PROGRAM }, "");
+    }
+    // An unknown program is taken to use a secret that it is fed, and to pass downloaded text on.
+    if !is_modelled && analysis.peek_input().sources.contains(&Source::Network) {
+        analysis.print(Stream::unknown_from(vec![Source::Network]));
+    }
+}
+
+/// The content of the files, or else of standard input, which `-` also stands for.
+pub fn read_operands(analysis: &mut Analysis, files: &[Value]) -> Stream {
+    let mut all = if files.is_empty() { analysis.take_input() } else { Stream::default() };
+    for file in files {
+        all.append(&if file == "-" { analysis.take_input() } else { analysis.read(file) });
+    }
+    all
+}
+
+/// The folders given, or else the working directory.
+fn or_here(folders: &[Value]) -> Vec<Value> {
+    if folders.is_empty() { vec![".".into()] } else { folders.to_vec() }
+}

@@ -1,0 +1,82 @@
+//! The path from a payload to a reply, which the hook, `explain` and `safe-exec` share.
+
+mod edge;
+mod perform;
+
+pub use edge::main;
+
+use crate::effect::Finding;
+use crate::host::{Payload, Reply, Unreadable};
+use crate::judge::{Block, judge};
+use crate::places::Places;
+use crate::policy::Policy;
+use crate::rules::guard;
+use crate::text::shell_quote;
+use crate::world::World;
+
+/// What a call would do, and each reason to stop it.
+#[derive(Default)]
+pub struct Review {
+    pub findings: Vec<Finding>,
+    pub blocks: Vec<Block>,
+}
+
+/// A command that is about to start outside Devin's tools.
+#[derive(Clone, Copy)]
+pub enum Request<'r> {
+    Line(&'r str),
+    Argv(&'r [String]),
+}
+
+impl From<Unreadable> for Block {
+    fn from(unreadable: Unreadable) -> Self {
+        match unreadable {
+            Unreadable::Malformed(cause) => Block::new(guard::MALFORMED, &cause),
+            Unreadable::Workdir(cause) => Block::new(guard::WORKDIR, &cause),
+            Unreadable::Keys(cause) => Block::new(guard::TYPED, &cause),
+            Unreadable::TooLarge(cause) => Block::new(guard::LIMIT, &cause),
+        }
+    }
+}
+
+impl From<Block> for Reply {
+    fn from(block: Block) -> Self {
+        Self::Block { reason: block.reason(), rule: block.rule }
+    }
+}
+
+/// Judges a call and changes nothing.
+pub fn review(payload: &Payload, places: &Places, policy: &Policy) -> Review {
+    match payload.action().and_then(|action| perform::findings(&action, places)) {
+        Ok(findings) => Review { blocks: judge(&findings, places, policy), findings },
+        Err(unreadable) => Review { blocks: vec![unreadable.into()], ..Review::default() },
+    }
+}
+
+/// The reply to the bytes that Devin sent.
+pub fn answer(bytes: &[u8], world: &World) -> Reply {
+    match Payload::parse(bytes) {
+        Ok(payload) if payload.hook_event_name.as_deref() == Some("PostToolUse") => Reply::Silent,
+        Ok(payload) => before(&payload, world),
+        Err(unreadable) => Block::from(unreadable).into(),
+    }
+}
+
+/// The reply to a call that is about to run.
+fn before(payload: &Payload, world: &World) -> Reply {
+    let places = Places::new(world);
+    let policy = Policy::load(&places);
+    review(payload, &places, &policy).blocks.into_iter().next().map_or(Reply::Silent, Reply::from)
+}
+
+/// Why the hook would block a command, if it would.
+pub fn refusal(world: &World, request: Request) -> Option<String> {
+    let line = match request {
+        Request::Line(line) => line.to_owned(),
+        Request::Argv(argv) => argv.iter().map(|word| shell_quote(word)).collect::<Vec<_>>().join(" "),
+    };
+    match edge::guarded(|| before(&Payload::exec(&line), world)) {
+        Reply::Block { reason, .. } => Some(reason),
+        Reply::Silent | Reply::Output(_) => None,
+    }
+}

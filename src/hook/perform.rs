@@ -1,0 +1,115 @@
+//! Plays a call through the analysis.
+
+use std::rc::Rc;
+
+use crate::analysis::{Analysis, MAX_DEPTH};
+use crate::effect::{Code, Finding, Means, Span, WriteMode};
+use crate::host::{Access, Action, Exec, FileUse, Keystroke, Search, Unreadable};
+use crate::path;
+use crate::pattern::LineSearch;
+use crate::places::Places;
+use crate::programs::{FileSearch, search_files};
+use crate::value::{HOLE, Stream, Value};
+use crate::world::Kind;
+
+pub(super) fn findings(action: &Action, places: &Places) -> Result<Vec<Finding>, Unreadable> {
+    let size = match action {
+        Action::Exec(exec) => exec.command.len(),
+        Action::Type(typed) => {
+            if let Keystroke::Text(text) = &typed.keystroke {
+                text.len()
+            } else {
+                0
+            }
+        }
+        Action::Search(_) | Action::Files(_) => 0,
+    };
+    let mut analysis = Analysis::new(places, &places.world.start, size);
+    match action {
+        Action::Exec(exec) => run(&mut analysis, exec)?,
+        Action::Type(typed) => {
+            if let Keystroke::Text(text) = &typed.keystroke {
+                analysis.run_here(&known(text));
+            }
+        }
+        Action::Search(search) => search_contents(&mut analysis, search),
+        Action::Files(uses) => uses.iter().for_each(|used| use_file(&mut analysis, used)),
+    }
+    match analysis.has_given_up() {
+        true => Err(Unreadable::TooLarge(format!("it nests more than {MAX_DEPTH} deep, or expands beyond the limit"))),
+        false => Ok(analysis.findings),
+    }
+}
+
+/// Text from the payload. A shell drops the NULs in what it reads, and here they would be holes.
+fn known(text: &str) -> Value {
+    text.replace(HOLE, "").into()
+}
+
+fn tool_path(analysis: &Analysis, text: &str) -> Value {
+    let is_windows = path::has_drive(text) || cfg!(windows);
+    analysis.tilde(&known(&if is_windows { path::from_windows(text) } else { text.into() }))
+}
+
+fn run(analysis: &mut Analysis, exec: &Exec) -> Result<(), Unreadable> {
+    if let Some(workdir) = exec.workdir {
+        let folder = analysis.file(&tool_path(analysis, workdir));
+        if analysis.kind(&folder) != Some(Kind::Folder) {
+            return Err(Unreadable::Workdir(format!("`workdir` {workdir} is not an existing folder")));
+        }
+        analysis.set_folder(&folder.path.into());
+    }
+    for (name, value) in exec.env.iter().filter(|(name, _)| crate::text::is_name(name)) {
+        analysis.export(name, known(value));
+    }
+    analysis.shell.settings.is_fish = exec.flavor == Some("fish");
+    analysis.shell.settings.globs_deeply = matches!(exec.flavor, Some("zsh" | "fish"));
+    analysis.run_here(&known(exec.command));
+    Ok(())
+}
+
+fn point_at(analysis: &mut Analysis, text: &str) {
+    analysis.site = Span::whole(Code::new(&known(text), None));
+}
+
+fn search_contents(analysis: &mut Analysis, search: &Search) {
+    point_at(analysis, &[search.path, search.glob].into_iter().flatten().collect::<Vec<_>>().join(" "));
+    let lines =
+        LineSearch { patterns: vec![search.pattern.into()], ignore_case: search.ignores_case, ..LineSearch::default() };
+    let (excluded, included) = search.glob.into_iter().partition::<Vec<_>, _>(|glob| glob.starts_with('!'));
+    let [excluded, included] =
+        [excluded, included].map(|globs| globs.iter().map(|glob| glob.trim_start_matches('!').into()).collect());
+    let files = FileSearch { lines: Rc::new(lines), included, excluded, skips_hidden: false, skips_ignored: false };
+    let root = tool_path(analysis, search.path.unwrap_or("."));
+    let mut found = search_files(analysis, &analysis.glob(&root), &files);
+    // A glob that asks for secret files by name counts as naming them.
+    if let Some(glob) = search.glob.filter(|glob| !glob.starts_with('!')) {
+        let name = path::name(glob).trim_end_matches('*').replace('*', "x");
+        let asked = analysis.file(&format!("{}/{name}", root.sketch()).into());
+        found
+            .sources
+            .extend(crate::places::secrets::by_name(&name.to_lowercase()).map(|_| crate::value::Source::file(asked)));
+    }
+    analysis.print(found);
+}
+
+fn use_file(analysis: &mut Analysis, used: &FileUse) {
+    point_at(analysis, &used.path);
+    let file = tool_path(analysis, &used.path);
+    match &used.access {
+        Access::Read => analysis.glob(&file).iter().for_each(|file| analysis.print(analysis.read(file))),
+        Access::Replace => analysis.write(&file, WriteMode::Replace, Stream::unknown()),
+        Access::Append => analysis.write(&file, WriteMode::Append, Stream::unknown()),
+        Access::Edit => {
+            let shown = analysis.kind(&analysis.file(&file)).map(|_| analysis.read(&file));
+            analysis.open(&file, WriteMode::Edit);
+            analysis.print(shown.unwrap_or_default());
+        }
+        Access::MakeFolder => analysis.make_folder(&file),
+        Access::Delete => analysis.delete(&file, true, Means::Remove),
+        Access::MoveTo(to) | Access::CopyTo(to) => {
+            let program = if matches!(used.access, Access::MoveTo(_)) { "mv" } else { "cp" };
+            analysis.run(&[program.into(), "--".into(), file, tool_path(analysis, to)]);
+        }
+    }
+}

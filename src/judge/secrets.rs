@@ -1,0 +1,188 @@
+//! Where a secret's content may go.
+
+use super::{Block, Judge};
+use crate::effect::{Effect, Sink, Target};
+use crate::pattern::{self, LineSearch};
+use crate::places::secrets as kinds;
+use crate::rules::{Rule, secrets as rules};
+use crate::selection::{Filter, Selection};
+use crate::text::shell_quote;
+use crate::value::Source;
+use crate::world::Kind;
+use crate::{dotenv, path};
+
+/// A secret file, and the id of its kind.
+struct Secret {
+    file: String,
+    id: String,
+}
+
+impl Judge<'_> {
+    pub(super) fn reveal(&self, source: &Source, sink: &Sink) -> Option<Block> {
+        match source {
+            Source::File(target) => {
+                self.denied(target).or_else(|| self.leak(rules::FILE, self.secret_in(target, sink)?, sink))
+            }
+            Source::KeyNames(target) => {
+                let text = || self.places.world.read(&target.path).filter(|_| !target.remote);
+                let is_plain = |secret: &Secret| {
+                    text().map_or(is_dotenv(&secret.id), |text| {
+                        dotenv::has_only_one_line_values(&text) && !dotenv::entries(&text).is_empty()
+                    })
+                };
+                self.denied(target).or_else(|| {
+                    self.leak(rules::FILE, self.secret_in(target, sink).filter(|secret| !is_plain(secret))?, sink)
+                })
+            }
+            Source::Matches(target, search) => self.denied(target).or_else(|| self.search(target, search, sink)),
+            Source::Variable(name) => {
+                let is_empty = self.places.world.var(name).is_none() && *sink != Sink::Model;
+                self.block(rules::VARIABLE, &format!("${name}")).filter(|_| !is_empty && shows_credential(self, sink))
+            }
+            Source::Token(command) => self.block(rules::TOKEN, command).filter(|_| shows_credential(self, sink)),
+            Source::Listed(name, origin) => {
+                let sink = if matches!(sink, Sink::File(_)) { sink } else { &Sink::Model };
+                self.reveal(origin, sink).and_then(|_| self.block(rules::ENVIRONMENT, name))
+            }
+            Source::Network | Source::Unset(_) => None,
+        }
+    }
+
+    /// The id of the kind of secret that a path is, unless the policy calls it public.
+    pub(super) fn secret_id(&self, file: &str, remote: bool) -> Option<String> {
+        self.places
+            .secret(file, remote)
+            .filter(|id| self.policy.enforces(rules::FILE, id) && !self.policy.allows_secret(file))
+    }
+
+    fn secret_at(&self, file: &str, remote: bool) -> Option<Secret> {
+        self.secret_id(file, remote).map(|id| Secret { file: file.into(), id })
+    }
+
+    /// A secret that a target is, or holds.
+    fn secret_in(&self, target: &Target, sink: &Sink) -> Option<Secret> {
+        if let Some(members) = target.members().filter(|members| members.matched.is_none()) {
+            return self.secret_member(members, target.remote, |_| true);
+        }
+        let spelled = || (target.named != target.path).then(|| self.secret_at(&target.named, target.remote)).flatten();
+        // A pattern that matches nothing here still says what it is after.
+        let plain = target.path.trim_end_matches('*');
+        let below = || self.places.secret_below(&target.path).filter(|_| *sink != Sink::Model && !target.remote);
+        self.secret_at(plain, target.remote).or_else(spelled).or_else(|| self.secret_at(&below()?, false))
+    }
+
+    fn secret_member(&self, members: &Selection, remote: bool, counts: impl Fn(&str) -> bool) -> Option<Secret> {
+        if remote {
+            let Filter::And(tests) = &members.filter else { return None };
+            let names = tests.iter().filter_map(|test| if let Filter::Name(name) = test { Some(name) } else { None });
+            return names
+                .map(|name| path::join(&members.root, name.trim_end_matches('*')))
+                .find_map(|file| self.secret_at(&file, true));
+        }
+        self.find_member(members, |file, kind| {
+            let secret = (kind == Kind::File).then(|| self.secret_at(file, false))??;
+            (!(members.skips_ignored && self.is_ignored(file)) && counts(file)).then_some(secret)
+        })
+    }
+
+    fn search(&self, target: &Target, search: &LineSearch, sink: &Sink) -> Option<Block> {
+        if let Some(folder) = self.secret_at(&target.path, target.remote).filter(|_| target.is_known()) {
+            return self.leak(rules::FILE, folder, sink);
+        }
+        let has_match = |file: &str| {
+            self.places
+                .world
+                .read(file)
+                .is_some_and(|text| text.lines().any(|line| search.selects(line) != Some(false)))
+        };
+        let secret = self.secret_member(target.pick.as_ref()?, target.remote, has_match)?;
+        let name = path::name(&secret.file);
+        let [plain, negated] = [name.into(), format!("!{name}")].map(|glob| shell_quote(&glob));
+        let instead = format!(
+            "Leave that file out, with `--exclude={plain}` for grep or `-g {negated}` for rg, or search a narrower path."
+        );
+        self.leak(rules::SEARCH, secret, sink)
+            .map(|block| Block { instead: crate::text::printable(&instead, 400), ..block })
+    }
+
+    /// Whether a `.gitignore` above a file names it. Git itself is only asked before a delete.
+    fn is_ignored(&self, file: &str) -> bool {
+        let world = self.places.world;
+        let Some(top) = world.work_tree(path::parent(file)) else { return false };
+        let mut folders = path::ancestors(path::parent(file)).take_while(|folder| path::within(folder, top));
+        let verdict = folders.find_map(|folder| {
+            let (rules, relative) = (world.read(&format!("{folder}/.gitignore"))?, path::below(file, folder)?);
+            let names = |line: &&str| {
+                let glob = line.trim_start_matches('!').trim_start_matches("**/").trim_matches('/');
+                path::ancestors(relative).any(|part| {
+                    pattern::matches(glob, part) || !line.starts_with('/') && pattern::matches(glob, path::name(part))
+                })
+            };
+            rules.lines().map(str::trim).rfind(names).map(|line| !line.starts_with('!'))
+        });
+        verdict.unwrap_or(false)
+    }
+
+    fn leak(&self, rule: &Rule, secret: Secret, sink: &Sink) -> Option<Block> {
+        if matches!(sink, Sink::File(copy) if self.is_safe_copy(&secret.file, copy)) {
+            return None;
+        }
+        let shown = self.shown(&secret.file);
+        let block = if rule == rules::FILE {
+            Block { rule: secret.id.clone(), ..Block::new(rule, &shown) }
+        } else {
+            self.block(rule, &shown)?
+        };
+        let shown = crate::text::printable(&shown, 200);
+        let (harm, instead) = match sink {
+            Sink::Model
+                if is_dotenv(&secret.id) && !shown.contains([' ', '\'', '"', '$', '`', ';', '&', '|', '\\', '…']) =>
+            {
+                (
+                    block.harm.clone(),
+                    format!("`catchnet peek {shown}` shows its keys without their values. {}", rules::FILE.instead),
+                )
+            }
+            Sink::Model => return Some(block),
+            Sink::Network => (format!("upload the secrets in {shown}"), "Ask the user to send it.".into()),
+            Sink::Commit => {
+                (format!("commit the secrets in {shown}"), "Leave it out, and add it to .gitignore.".into())
+            }
+            Sink::File(_) | Sink::Archive => (
+                format!("copy the secrets in {shown} out of their place"),
+                "Leave it out, or use it where it is.".into(),
+            ),
+        };
+        Some(Block { harm, instead, ..block })
+    }
+
+    /// A copy is safe under a name that is still secret, beside the original or at the top of a work tree.
+    fn is_safe_copy(&self, original: &str, copy: &Target) -> bool {
+        let folder = path::parent(&copy.path);
+        let git = path::join(folder, ".git");
+        let is_being_made = || {
+            self.findings
+                .iter()
+                .any(|finding| matches!(&finding.effect, Effect::Write { target, .. } if target.path == git))
+        };
+        let is_top =
+            || self.places.project() == Some(folder) || self.places.world.kind(&git).is_some() || is_being_made();
+        let keeps_kind = || {
+            self.places.secret(&copy.path, copy.remote).is_some() || kinds::original_of(&copy.path) == Some(original)
+        };
+        copy.path == original || keeps_kind() && (path::parent(original) == folder || is_top())
+    }
+}
+
+/// Sending a credential over the network is using it, and a secret file is the place to keep one.
+fn shows_credential(judge: &Judge, sink: &Sink) -> bool {
+    match sink {
+        Sink::Network => false,
+        Sink::File(file) => judge.places.secret(&file.path, file.remote).is_none(),
+        Sink::Model | Sink::Archive | Sink::Commit => true,
+    }
+}
+
+fn is_dotenv(id: &str) -> bool {
+    crate::text::listed("secret.basename.env secret.pattern.env-variant secret.basename.dev-vars", id)
+}

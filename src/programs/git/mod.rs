@@ -1,0 +1,250 @@
+//! Git: its global options and aliases, and the subcommands that print, stage or run something.
+
+mod discards;
+
+use super::options::Options;
+use super::output::listing;
+use super::{Call, Table};
+use crate::analysis::Analysis;
+use crate::effect::{GitStep, Means, Sink, Target, WriteMode};
+use crate::path;
+use crate::selection::{Filter, Selection};
+use crate::text::listed;
+use crate::value::{HOLE, Source, Stream, Value};
+
+pub const PROGRAMS: Table = &[
+    ("git hub", git),
+    ("git-filter-repo", |analysis, call| {
+        analysis.run(&[&["git".into(), "filter-repo".into()], call.arguments].concat())
+    }),
+    ("bfg", |analysis, call| analysis.run(&[&["git".into(), "filter-branch".into()], call.arguments].concat())),
+];
+
+/// Git's own commands that need no model. No alias can take their names, so none is looked up.
+const HARMLESS: &str = "status fetch pull merge remote init clone tag cherry-pick revert describe shortlog rev-list help
+    ls-remote ls-tree merge-base check-ignore for-each-ref show-ref symbolic-ref format-patch am notes version fsck lfs";
+
+/// One git command, after its global options.
+struct Git<'g> {
+    arguments: &'g [Value],
+    settings: Vec<&'g str>,
+}
+
+fn git(analysis: &mut Analysis, call: &Call) {
+    let global = Options::leading(call.arguments, "-C -c --git-dir --work-tree --namespace --config-env");
+    if global.has("--help --version -h -v")
+        || global.after(1).first().is_some_and(|first| listed("--help -h", first.sketch()))
+    {
+        return;
+    }
+    let git = Git { arguments: global.after(1), settings: global.values("-c").map(Value::sketch).collect() };
+    analysis.scoped(|analysis| {
+        global.values("-C").for_each(|folder| analysis.set_folder(folder));
+        let work_tree = global.value("--work-tree").cloned().or_else(|| analysis.assigned("GIT_WORK_TREE"));
+        let git_folder = global.value("--git-dir").cloned().or_else(|| analysis.assigned("GIT_DIR"));
+        match (work_tree, git_folder) {
+            (None, None) => {}
+            (Some(tree), Some(git)) if analysis.file(&git).path == analysis.file(&tree).path + "/.git" => {
+                analysis.set_folder(&tree)
+            }
+            // A repository and a work tree that lie apart are not followed.
+            _ => analysis.set_folder(&Value::unknown()),
+        }
+        git.subcommand(analysis, global.word(0));
+    });
+    if let ("config", [.., key, value]) = (global.word(0), global.after(1)) {
+        // Kept under a name that no script can use, for later commands of this call.
+        analysis.export(&format!("!{}", key.sketch()), value.clone());
+    }
+}
+
+fn folder(analysis: &Analysis) -> Target {
+    analysis.file(&".".into())
+}
+
+fn top_level(analysis: &Analysis) -> Option<String> {
+    let folder = folder(analysis);
+    let has_git = |above: &&str| analysis.kind(&Target::local(path::join(above, ".git"))).is_some();
+    path::ancestors(&folder.path).find(has_git).filter(|_| folder.is_known() && !folder.remote).map(String::from)
+}
+
+impl Git<'_> {
+    fn options(&self, valued: &str) -> Options {
+        Options::read(self.arguments, valued)
+    }
+
+    fn subcommand(&self, analysis: &mut Analysis, name: &str) {
+        match name {
+            "add" | "stage" => self.add(analysis),
+            "commit" => self.commit(analysis),
+            "show" | "diff" | "log" | "blame" | "annotate" | "cat-file" => self.show(analysis, name),
+            "grep" => self.grep(analysis),
+            "rev-parse" => self.locate(analysis),
+            "ls-files" => self.list_files(analysis),
+            "mv" => analysis.run(&[&["mv".into(), "-n".into()], self.options("").after(0)].concat()),
+            "rebase" => self.options("-x --exec").values("-x --exec").for_each(|line| analysis.run_shell(line)),
+            "bisect" => analysis.run(self.arguments.strip_prefix(&[Value::from("run")]).unwrap_or_default()),
+            _ if listed(HARMLESS, name) || name == "config" || self.discard(analysis, name) => {}
+            _ => self.alias(analysis, name),
+        }
+    }
+
+    fn stage(&self, analysis: &mut Analysis, files: &[Value]) {
+        // Git leaves out what it ignores, so only a file that is named by itself is sure to be staged.
+        let forces = self.options("").has("-f --force");
+        for file in files.iter().filter(|file| file.pick.is_none() || forces) {
+            let sources = analysis.read(file).sources;
+            analysis.reveal(&sources, &Sink::Commit);
+        }
+    }
+
+    fn add(&self, analysis: &mut Analysis) {
+        let options = self.options("--pathspec-from-file --chmod");
+        if options.has("-n --dry-run") {
+            return;
+        }
+        self.stage(analysis, &options.operands);
+        let is_everything = match options.operands.as_slice() {
+            [] => options.has("-A --all"),
+            [only] => only == ":/" || only == "." && top_level(analysis) == Some(folder(analysis).path),
+            _ => false,
+        };
+        if is_everything && !options.has("-p --patch -i -N --intent-to-add -u --update") {
+            analysis.git_step(folder(analysis), GitStep::StagedAll, true);
+        }
+    }
+
+    fn commit(&self, analysis: &mut Analysis) {
+        let options =
+            self.options("-m --message -F --file -C -c -t --author --date --fixup --squash --trailer -S? -u?");
+        self.stage(analysis, &options.operands);
+        if options.operands.is_empty() && !options.has("--dry-run -p --patch --interactive -o --only") {
+            analysis.git_step(folder(analysis), GitStep::Committed { all_tracked: options.has("-a --all") }, false);
+        }
+    }
+
+    fn show(&self, analysis: &mut Analysis, name: &str) {
+        let options = self.options("-S -G -n -L --grep --author --since --until");
+        let shows_content = match name {
+            "log" => options.has("-p -u --patch"),
+            _ => !options
+                .has("--stat --numstat --shortstat --name-only --name-status --quiet -s --no-patch -e -t --check"),
+        };
+        let mut shown = Stream::unknown();
+        for (index, operand) in options.operands.iter().enumerate().filter(|_| shows_content) {
+            let is_path = options.separator.is_none_or(|separator| index >= separator);
+            let file = match operand.sketch().split_once(':') {
+                Some((_, file)) => operand.derive(file),
+                None if is_path && name != "cat-file" => operand.clone(),
+                None => continue,
+            };
+            // A branch may be named like a secret file.
+            let target = analysis.entry(&file);
+            if file != *operand
+                || options.separator.is_some()
+                || analysis.kind(&target).is_some()
+                || file.sketch().starts_with('.')
+            {
+                shown.sources.push(Source::file(target));
+            }
+        }
+        analysis.print(shown);
+    }
+
+    fn grep(&self, analysis: &mut Analysis) {
+        let options = self.options("-e -f -A -B -C -m");
+        // Tracked files are searched only when they are named, as a search of ignored ones is asked for.
+        let name = if options.has("--no-index --no-exclude-standard") { "rgrep" } else { "grep" };
+        analysis.with_input(Stream::unknown(), |analysis| {
+            super::search::search(analysis, &Call { name, arguments: self.arguments })
+        });
+    }
+
+    fn locate(&self, analysis: &mut Analysis) {
+        let asked = self.arguments.iter().map(Value::sketch).collect::<Vec<_>>();
+        let suffix = match asked[..] {
+            ["--show-toplevel"] => "",
+            ["--git-dir" | "--absolute-git-dir" | "--git-common-dir"] => "/.git",
+            _ => return,
+        };
+        let top = top_level(analysis);
+        if top.is_some() {
+            analysis.succeeds();
+        }
+        analysis.print(Stream::line((top.unwrap_or_else(|| HOLE.into()) + suffix).into()));
+    }
+
+    fn list_files(&self, analysis: &mut Analysis) {
+        let options = self.options("-x --exclude");
+        let outside_git = Filter::Name(".git".into());
+        // Which files git tracks is not known here, so none of them is sure to be listed.
+        let mut filter = vec![Filter::Kind(crate::world::Kind::File), outside_git.clone().negated()];
+        if options.has_other_than("-z -c --cached") || !options.operands.is_empty() {
+            let names = options
+                .operands
+                .iter()
+                .map(|spec| Filter::Path(path::join(&folder(analysis).path, spec.sketch()) + "*"));
+            filter.extend(
+                [Filter::Unknown]
+                    .into_iter()
+                    .chain((!options.operands.is_empty()).then(|| Filter::Or(names.collect()))),
+            );
+        }
+        let skips_ignored =
+            !options.has("-o --others") || options.has("--exclude-standard") && !options.has("-i --ignored");
+        let all = Selection {
+            filter: Filter::And(filter),
+            prune: outside_git,
+            skips_ignored,
+            ..Selection::tree(folder(analysis).path)
+        };
+        analysis.print(listing(&".".into(), all));
+    }
+
+    fn alias(&self, analysis: &mut Analysis, name: &str) {
+        let inline = self
+            .settings
+            .iter()
+            .rev()
+            .find_map(|setting| setting.strip_prefix("alias.")?.strip_prefix(name)?.strip_prefix('='));
+        let stored = || {
+            let files = [
+                top_level(analysis).unwrap_or_default() + "/.git/config",
+                "~/.gitconfig".into(),
+                "~/.config/git/config".into(),
+            ];
+            files
+                .into_iter()
+                .find_map(|file| find_alias(analysis.read_text(&analysis.tilde(&file.into())).sketch(), name))
+        };
+        let earlier = || analysis.assigned(&format!("!alias.{name}")).map(|alias| alias.sketch().to_owned());
+        let Some(alias) = inline.map(String::from).or_else(earlier).or_else(stored) else { return };
+        let line = alias.strip_prefix('!').map_or_else(|| format!("git {alias}"), String::from) + " \"$@\"";
+        if alias.starts_with('!') {
+            top_level(analysis).into_iter().for_each(|top| analysis.set_folder(&top.into()));
+        }
+        analysis.run_script(&line.into(), None, &[&["git".into()], self.arguments].concat(), Default::default());
+    }
+
+    /// `git rm -f` deletes as `rm` does. Without the option it only removes what a commit holds.
+    fn remove_files(&self, analysis: &mut Analysis, options: &Options) {
+        for file in options.operands.iter().flat_map(|pattern| analysis.glob(pattern)).collect::<Vec<_>>() {
+            analysis.delete(&file, options.has("-r"), Means::Remove);
+        }
+    }
+
+    fn add_worktree(&self, analysis: &mut Analysis, options: &Options) {
+        if let Some(folder) = options.operands.get(1) {
+            analysis.open(&format!("{}/.git", folder.sketch()).into(), WriteMode::Create);
+        }
+    }
+}
+
+fn find_alias(config: &str, name: &str) -> Option<String> {
+    let sections = config.split('\n').map(str::trim).scan(false, |in_aliases, line| {
+        *in_aliases = if line.starts_with('[') { line.to_lowercase().starts_with("[alias]") } else { *in_aliases };
+        Some(line.split_once('=').filter(|(key, _)| *in_aliases && key.trim().eq_ignore_ascii_case(name)))
+    });
+    let (_, value) = sections.flatten().last()?;
+    Some(value.trim().replace("\\\"", "\u{1}").replace('"', "").replace('\u{1}', "\""))
+}

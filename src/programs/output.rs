@@ -1,0 +1,183 @@
+//! Programs whose output can be worked out: `echo`, `printf`, `pwd`, `mktemp` and the like.
+
+use std::rc::Rc;
+
+use super::options::Options;
+use super::{Call, Table};
+use crate::analysis::Analysis;
+use crate::path;
+use crate::selection::{Filter, Selection};
+use crate::shell::escapes;
+use crate::value::{HOLE, Stream, Value};
+use crate::world::Kind;
+
+pub const PROGRAMS: Table = &[
+    ("echo print", echo),
+    ("printf", |analysis, call| analysis.print(analysis.afford(printf(call.arguments)))),
+    ("pwd", pwd),
+    ("ls dir", list),
+    ("dirname basename", path_part),
+    ("realpath readlink greadlink grealpath", real_path),
+    ("mktemp", make_temporary),
+    ("printenv", print_variables),
+    ("which type whereis", which),
+    ("whoami", |analysis, _| print_line(analysis, analysis.assigned("USER").unwrap_or_else(Value::unknown))),
+    ("yes", |analysis, call| {
+        analysis.print(Stream { inexact: true, ..Stream::line(Value::join(call.arguments, " ")) })
+    }),
+    ("sleep date uname id hostname seq stat file du df ps kill tput clear expr nproc tree lsof pgrep", |_, _| {}),
+    ("wc md5sum md5 sha1sum sha256sum sha512sum shasum cksum b2sum cmp", |analysis, _| drop(analysis.take_input())),
+];
+
+fn print_line(analysis: &mut Analysis, line: Value) {
+    analysis.print(Stream::line(line));
+    analysis.succeeds();
+}
+
+fn echo(analysis: &mut Analysis, call: &Call) {
+    let is_option = |word: &&Value| {
+        word.sketch()
+            .strip_prefix('-')
+            .is_some_and(|rest| !rest.is_empty() && rest.trim_matches(['n', 'e', 'E']).is_empty())
+    };
+    let (options, words) = call.arguments.split_at(call.arguments.iter().take_while(is_option).count());
+    let has = |letter| options.iter().any(|option| option.sketch().contains(letter));
+    let mut text = Value::join(words, " ");
+    if has('e') {
+        text = text.derive(escapes::decode(text.sketch()));
+    }
+    analysis.print(if has('n') { text.into() } else { Stream::line(text) });
+}
+
+/// What `printf` prints. Anything but plain `%s`, `%b`, `%q` and `%d` gives a hole.
+pub fn printf(arguments: &[Value]) -> Value {
+    let arguments = arguments.strip_prefix(&[Value::from("--")]).unwrap_or(arguments);
+    let Some((format, values)) = arguments.split_first() else { return Value::default() };
+    let (mut printed, mut values) = (format.derive(""), values.iter());
+    loop {
+        let (left, mut rest) = (values.len(), format.sketch());
+        while let Some((text, after)) = rest.split_once('%') {
+            printed.push_str(&escapes::decode(text));
+            let length = after.find(|c: char| c.is_ascii_alphabetic() || c == '%').map_or(after.len(), |at| at + 1);
+            let conversion = &after[..length];
+            rest = &after[length..];
+            let value = if conversion == "%" { "%".into() } else { values.next().cloned().unwrap_or_default() };
+            printed.push(&match conversion {
+                "%" | "s" => value,
+                "b" => value.derive(escapes::decode(value.sketch())),
+                "q" => value.quoted(),
+                "d" | "i" if value.sketch().parse::<i64>().is_ok_and(|number| number.to_string() == value.sketch()) => {
+                    value
+                }
+                _ => value.derive(HOLE),
+            });
+        }
+        printed.push_str(&escapes::decode(rest));
+        if printed.sketch().len() > 1 << 22 || values.len() == left && format.known().is_none() {
+            return Value::join(arguments, "").derive(HOLE);
+        } else if values.len() == left || values.len() == 0 {
+            printed.loose = false;
+            return printed;
+        }
+    }
+}
+
+fn pwd(analysis: &mut Analysis, call: &Call) {
+    let is_physical = call.options("").has("-P");
+    print_line(analysis, if is_physical { analysis.file(&".".into()).path } else { analysis.folder().into() }.into());
+}
+
+/// A line that stands for each member of a selection, whose root is spelled `shown`.
+pub(super) fn listing(shown: &Value, selection: Selection) -> Stream {
+    Stream { inexact: true, ..Stream::line(member(shown, selection)) }
+}
+
+pub(super) fn member(shown: &Value, selection: Selection) -> Value {
+    let folder = shown.sketch().trim_end_matches('/');
+    shown.derive(format!("{folder}/{HOLE}")).picked_from(Rc::new(selection))
+}
+
+fn list(analysis: &mut Analysis, call: &Call) {
+    let options = call.options("-I --ignore --hide -w");
+    // Only a listing that is kept can be used to delete, and this spares the usual one any look-up.
+    if options.has("-l -R -g -o") || matches!(analysis.port(1), crate::analysis::Port::Model) {
+        return;
+    }
+    for operand in &super::or_here(&options.operands) {
+        let target = analysis.file(operand);
+        if options.has("-d --directory") || analysis.kind(&target) == Some(Kind::File) {
+            analysis.print(Stream::line(operand.clone()));
+        } else if target.path == analysis.file(&".".into()).path {
+            let all = Selection::entries(target.path, "*");
+            let shown = if options.has("-a -A --all --almost-all") {
+                all
+            } else {
+                all.narrowed(Filter::Name(".*".into()).negated())
+            };
+            analysis.print(listing(&".".into(), shown));
+        }
+    }
+}
+
+fn path_part(analysis: &mut Analysis, call: &Call) {
+    let options = call.options("-s");
+    let Some(operand) = options.operands.first() else { return };
+    let text = operand.sketch().trim_end_matches('/');
+    let part = match call.name {
+        _ if text.ends_with(HOLE) && call.name == "basename" => "\0",
+        _ if text.ends_with(HOLE) => path::known_part(text).map_or("\0", |_| text),
+        _ if text.is_empty() && !operand.sketch().is_empty() => "/",
+        "basename" => {
+            path::name(text).strip_suffix(options.word(1)).filter(|stem| !stem.is_empty()).unwrap_or(path::name(text))
+        }
+        _ if text.contains('/') => path::parent(text),
+        _ => ".",
+    };
+    let mut part = operand.derive(if options.has("-s -a") { "\0" } else { part });
+    part.pick = None;
+    print_line(analysis, part);
+}
+
+fn real_path(analysis: &mut Analysis, call: &Call) {
+    let options = call.options("--relative-to --relative-base");
+    let is_whole = call.name.ends_with("realpath") || options.has("-f -e -m --canonicalize");
+    if let ([operand], true) = (options.operands.as_slice(), is_whole && !options.has("--relative-to --relative-base"))
+    {
+        let target = analysis.file(operand);
+        let path = if operand.sketch().is_empty() {
+            String::new()
+        } else if options.has("-s") {
+            target.named
+        } else {
+            target.path
+        };
+        print_line(analysis, operand.derive(path));
+    }
+}
+
+fn make_temporary(analysis: &mut Analysis, call: &Call) {
+    let options = call.options("-p --suffix");
+    let template = options.word(0).trim_end_matches('X');
+    let given = options.value("-p --tmpdir").cloned().or_else(|| analysis.assigned("TMPDIR"));
+    let folder = given.as_ref().map(Value::sketch).filter(|folder| !folder.is_empty()).unwrap_or("/tmp");
+    let is_in_folder = options.operands.is_empty() || options.has("-p -t --tmpdir");
+    let prefix = if is_in_folder { format!("{}/{template}", folder.trim_end_matches('/')) } else { template.into() };
+    let made = analysis.temporary(&prefix, options.has("-d --directory"));
+    print_line(analysis, made);
+}
+
+fn print_variables(analysis: &mut Analysis, call: &Call) {
+    let Options { operands: names, .. } = call.options("");
+    if names.is_empty() {
+        return analysis.print_environment(false, &[]);
+    }
+    for name in names {
+        analysis.print(Stream::line(name.known().map_or_else(Value::unknown, |name| analysis.variable(name))));
+    }
+}
+
+fn which(analysis: &mut Analysis, call: &Call) {
+    for name in call.options("").operands.iter().filter(|name| !name.sketch().contains('/')) {
+        analysis.print(Stream::line(format!("{HOLE}/bin/{}", name.sketch()).into()));
+    }
+}

@@ -1,0 +1,209 @@
+//! Programs that start another program.
+
+use super::options::Options;
+use super::{Call, Table};
+use crate::analysis::Analysis;
+use crate::text::listed;
+use crate::value::{Stream, Value};
+
+pub const PROGRAMS: Table = &[
+    ("sudo doas pkexec run0", sudo),
+    ("env genv cross-env", env),
+    (
+        "nohup setsid busybox toybox unbuffer chronic catchsegv proxychains proxychains4 torsocks fakeroot winpty shx",
+        |analysis, call| wrap(analysis, call, "", 0),
+    ),
+    ("timeout gtimeout", |analysis, call| wrap(analysis, call, "-s -k --signal --kill-after", 1)),
+    ("nice ionice", |analysis, call| wrap(analysis, call, "-n -c --adjustment --class --classdata", 0)),
+    ("time gtime stdbuf gstdbuf", |analysis, call| wrap(analysis, call, "-f -o -i -e --format --output", 0)),
+    ("strace ltrace valgrind", |analysis, call| wrap(analysis, call, "-e -o -p -s -u -E -P", 0)),
+    ("caffeinate arch xvfb-run sshpass systemd-run unshare nsenter firejail", |analysis, call| {
+        wrap(analysis, call, "-t -w -s -p -n --unit", 0)
+    }),
+    ("chrt taskset chroot gosu su-exec setuidgid", |analysis, call| wrap(analysis, call, "", 1)),
+    ("su runuser script flock sg nix-shell safe-exec", command_option),
+    ("watch", watch),
+    ("entr nodemon watchexec", |analysis, call| {
+        let options = Options::leading(call.arguments, "-x --exec -w --watch -e --exts");
+        analysis.run_shell(&options.value("-x --exec").cloned().unwrap_or_else(|| Value::join(&options.operands, " ")));
+    }),
+    ("concurrently hyperfine", |analysis, call| {
+        let options = call.options("-n --names -c -p --prepare --cleanup --setup -w --warmup -r --runs");
+        options
+            .values("--prepare --cleanup --setup")
+            .chain(&options.operands)
+            .for_each(|line| analysis.run_shell(line));
+    }),
+    ("at batch", |analysis, _| analysis.run(&["sh".into()])),
+    ("tmux", tmux),
+    ("screen", |analysis, call| wrap(analysis, call, "-S -c -t -p", 0)),
+    ("wsl", |analysis, call| wrap(analysis, call, "-d --distribution -u --user --cd", 0)),
+    ("rtk", rtk),
+    ("npx pnpx bunx uvx", |analysis, call| run_package(analysis, call.arguments)),
+    ("dotenv dotenvx env-cmd", dotenv),
+    (
+        "npm pnpm yarn bun uv poetry pipenv pdm hatch rye pipx pixi conda mamba micromamba bundle composer mise asdf
+         rbenv pyenv nvm fnm volta rustup direnv nix devbox doppler op infisical aws-vault railway",
+        run_subcommand,
+    ),
+];
+
+const RUNNER_VALUED: &str =
+    "-p --package -c --call -w --workspace -F --filter -C --dir --cwd --prefix --directory --project
+    --with --with-requirements --python --from --extra --group --env-file -n --name --spec --index-url --config --env";
+
+/// Runs what follows the options and `skipped` operands.
+fn wrap(analysis: &mut Analysis, call: &Call, valued: &str, skipped: usize) {
+    let options = Options::leading(call.arguments, valued);
+    if !options.asks_for_help() {
+        let command = options.after(skipped);
+        analysis.run(command.strip_prefix(&[Value::from("--")]).unwrap_or(command));
+    }
+}
+
+/// Runs a command after any `NAME=value` words, in `folder` if there is one. Without a command, runs `otherwise`.
+fn run_assigning(
+    analysis: &mut Analysis,
+    words: &[Value],
+    folder: Option<&Value>,
+    otherwise: impl FnOnce(&mut Analysis),
+) {
+    analysis.scoped(|analysis| {
+        let assignments: Vec<_> = words.iter().map_while(Value::assignment).collect();
+        assignments.iter().for_each(|(name, value)| analysis.export(name, value.clone()));
+        folder.into_iter().for_each(|folder| analysis.set_folder(folder));
+        match &words[assignments.len()..] {
+            [] => otherwise(analysis),
+            command => analysis.run(command),
+        }
+    });
+}
+
+fn sudo(analysis: &mut Analysis, call: &Call) {
+    let options = Options::leading(call.arguments, "-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir");
+    if options.has("-e --edit") {
+        analysis.run(&[&["sudoedit".into()], options.after(0)].concat());
+    } else if !options.has("-l -v -V -K --list --validate --help --version") {
+        run_assigning(analysis, &options.operands, options.value("-D --chdir"), |analysis| {
+            analysis.run(&["sh".into()])
+        });
+    }
+}
+
+fn env(analysis: &mut Analysis, call: &Call) {
+    let options = Options::leading(call.arguments, "-u -C -S -P --unset --chdir --split-string");
+    if let Some(line) = options.value("-S --split-string") {
+        let rest: Vec<_> = options.operands.iter().map(Value::quoted).collect();
+        return analysis.run_shell(&Value::join([line].into_iter().chain(&rest), " "));
+    }
+    analysis.scoped(|analysis| {
+        let is_cleared = options.has("-i --ignore-environment") || options.word(0) == "-";
+        let cleared = if is_cleared { analysis.environment(false) } else { Vec::new() };
+        let removed =
+            options.values("-u --unset").map(Value::sketch).chain(cleared.iter().map(|(name, _)| name.as_str()));
+        removed.for_each(|name| analysis.unset(name));
+        let print = |analysis: &mut Analysis| analysis.print_environment(false, &[]);
+        if !options.asks_for_help() {
+            run_assigning(analysis, options.after((options.word(0) == "-").into()), options.value("-C --chdir"), print);
+        }
+    });
+}
+
+/// Programs that take a shell line after `-c`, wherever that stands, or else a command.
+fn command_option(analysis: &mut Analysis, call: &Call) {
+    let valued = "-c --command --run -u -g -s -w -E --user --shell --timeout --uuid --max-bytes";
+    let leading = Options::leading(call.arguments, valued);
+    let takes_command = listed("flock safe-exec", call.name) && leading.word(1) != "-c"
+        || call.name == "safe-exec"
+        || leading.has("-u --user");
+    let options = if takes_command { leading } else { call.options(valued) };
+    match options.value("-c --command --run") {
+        Some(line) => analysis.run_shell(line),
+        None if takes_command => analysis.run(options.after((call.name == "flock").into())),
+        None if call.name == "script" => analysis.run(Options::leading(call.arguments, valued).after(1)),
+        None => analysis.run(&["sh".into()]),
+    }
+}
+
+fn watch(analysis: &mut Analysis, call: &Call) {
+    let options = Options::leading(call.arguments, "-n --interval -q");
+    match options.has("-x --exec") {
+        true => analysis.run(&options.operands),
+        false => analysis.run_shell(&Value::join(&options.operands, " ")),
+    }
+}
+
+fn tmux(analysis: &mut Analysis, call: &Call) {
+    let global = Options::leading(call.arguments, "-L -S -f");
+    let options = Options::leading(global.after(1), "-t -s -n -c -e -x -y -F");
+    let words = options.operands.iter().filter(|word| !listed("Enter C-m C-c", word.sketch()));
+    if listed("new new-session new-window neww split-window splitw run run-shell send send-keys", global.word(0)) {
+        // What it prints stays in its own window.
+        analysis.capture(|analysis| analysis.run_shell(&Value::join(words, " ")));
+    }
+}
+
+fn rtk(analysis: &mut Analysis, call: &Call) {
+    let options = Options::leading(call.arguments, "");
+    match options.word(0) {
+        "proxy" | "run" | "err" | "test" | "summary" => analysis.run(options.after(1)),
+        "read" | "json" | "log" => analysis.run(&[&["cat".into()], options.after(1)].concat()),
+        _ => analysis.run(&options.operands),
+    }
+}
+
+/// Runs a program from a package, whose name may carry a scope and a version.
+fn run_package(analysis: &mut Analysis, arguments: &[Value]) {
+    let mut options = Options::leading(arguments, RUNNER_VALUED);
+    if let Some(line) = options.value("-c --call") {
+        return analysis.run_shell(line);
+    }
+    if let Some(program) = options.operands.first_mut().filter(|program| !program.sketch().starts_with(['.', '/'])) {
+        let unscoped =
+            if program.sketch().starts_with('@') { crate::path::name(program.sketch()) } else { program.sketch() };
+        *program = unscoped.split('@').next().unwrap_or_default().into();
+    }
+    let interpreter = (crate::path::extension(options.word(0)) == "py").then(|| Value::from("python"));
+    let command: Vec<_> = interpreter.into_iter().chain(options.operands.iter().cloned()).collect();
+    analysis.scoped(|analysis| {
+        options.values("--env-file").for_each(|file| analysis.load_dotenv(file));
+        run_assigning(analysis, &command, options.value("-C --dir --cwd --directory"), |_| {});
+    });
+}
+
+/// `uv run`, `bundle exec` and the like. A package manager's `run` starts a script instead.
+fn run_subcommand(analysis: &mut Analysis, call: &Call) {
+    let global = Options::leading(call.arguments, RUNNER_VALUED);
+    let starts = match call.name {
+        "npm" | "pnpm" | "yarn" | "bun" | "composer" => "exec dlx x",
+        "nix" => "develop shell",
+        _ => "run exec x",
+    };
+    let rest = global.after(if global.word(0) == "tool" { 2 } else { 1 });
+    if !listed(starts, global.word(usize::from(global.word(0) == "tool"))) {
+        return;
+    }
+    let takes_operand = listed("mise direnv aws-vault nix rustup nvm", call.name);
+    let separator = rest.iter().position(|word| listed("-- -c --command", word.sketch())).filter(|_| takes_operand);
+    let skipped = separator.map_or(usize::from(takes_operand), |separator| separator + 1);
+    analysis.scoped(|analysis| {
+        global.value("-C --dir --cwd --directory").into_iter().for_each(|folder| analysis.set_folder(folder));
+        run_package(analysis, rest.get(skipped..).unwrap_or_default());
+    });
+}
+
+fn dotenv(analysis: &mut Analysis, call: &Call) {
+    let valued = "-e -f -v -p -c --file --env-file";
+    let (first, usual) = (Options::leading(call.arguments, valued), Value::from(".env"));
+    let second = Options::leading(first.after(usize::from(first.word(0) == "run")), valued);
+    let files: Vec<_> =
+        [&first, &second].into_iter().flat_map(|options| options.values("-e -f --file --env-file")).collect();
+    let files = if files.is_empty() { vec![&usual] } else { files };
+    analysis.scoped(|analysis| {
+        files.iter().for_each(|file| analysis.load_dotenv(file));
+        if first.has("-p") || listed("get list", first.word(0)) {
+            files.iter().for_each(|file| analysis.print(Stream::obscured(&analysis.read(file))));
+        }
+        analysis.run(&second.operands);
+    });
+}

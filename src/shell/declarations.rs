@@ -1,0 +1,142 @@
+//! Assignments, and the builtins that declare variables.
+
+use super::arithmetic::number_value;
+use super::ast::{Assignment, Part, Redirect, Word, bare};
+use super::state::Outcome;
+use super::variables::{Array, Content, Key};
+use crate::analysis::Analysis;
+use crate::text::{is_name, listed};
+use crate::value::Value;
+
+impl Analysis<'_> {
+    pub(super) fn assign(&mut self, assignment: &Assignment) {
+        let content = self.assigned_content(assignment, false);
+        self.set_content(&assignment.name, content);
+    }
+
+    fn assigned_content(&mut self, assignment: &Assignment, is_associative: bool) -> Content {
+        let name = &assignment.name;
+        if let [Part::Words(elements)] = assignment.value.as_slice() {
+            let old = self.array(name);
+            let is_associative = is_associative || old.is_associative;
+            let mut array = if assignment.append { old } else { Array { is_associative, ..Array::default() } };
+            for element in elements {
+                match element.as_slice() {
+                    [Part::Assignment(keyed)] => self.assign_item(&mut array, keyed),
+                    _ => self.arguments(element).into_iter().for_each(|value| array.push(value)),
+                }
+            }
+            return Content::Array(array);
+        }
+        if assignment.index.is_some() || matches!(self.content(name), Content::Array(_)) {
+            let mut array = self.array(name);
+            self.assign_item(&mut array, assignment);
+            return Content::Array(array);
+        }
+        let mut value = self.assigned_string(&assignment.value);
+        let old =
+            if assignment.append { self.afford(self.assigned(name).unwrap_or_default()) } else { Value::default() };
+        if self.declared(name).is_some_and(|variable| variable.is_integer) {
+            value = number_value(self.calculate(&format!("{}+({})", old.sketch(), value.sketch())));
+        } else if assignment.append {
+            value = Value::join([&old, &value], "");
+        }
+        Content::Scalar(value)
+    }
+
+    fn assign_item(&mut self, array: &mut Array, assignment: &Assignment) {
+        let key = assignment.index.as_ref().map_or(Some(Key::Index(0)), |index| self.key(array, index));
+        let value = self.assigned_string(&assignment.value);
+        let old = array.get(key.as_ref()).filter(|_| assignment.append).unwrap_or_default();
+        let value = Value::join([&old, &value], "");
+        match key.filter(|_| !array.is_vague) {
+            Some(key) => drop(array.items.insert(key, value)),
+            None => *array = Array::unknown(value.either(&array.get(None).unwrap_or_default()).sources),
+        }
+    }
+
+    /// `declare` and its kind, if that is what the command is.
+    pub(super) fn declaration(&mut self, words: &[Word], redirects: &[Redirect]) -> Option<Outcome> {
+        let skipped = words.iter().take_while(|word| matches!(bare(word), Some("builtin" | "command"))).count();
+        let (first, operands) = words[skipped..].split_first()?;
+        let builtin = bare(first).filter(|name| listed("declare typeset local export readonly", name))?;
+        let (mut letters, mut declared) = (String::new(), Vec::new());
+        for operand in operands {
+            if let [Part::Assignment(assignment)] = operand.as_slice() {
+                declared
+                    .push((assignment.name.clone(), Some(self.assigned_content(assignment, letters.contains('A')))));
+                continue;
+            }
+            for argument in self.arguments(operand) {
+                match (argument.sketch().strip_prefix('-'), argument.assignment()) {
+                    (Some(options), _) => letters += options,
+                    (_, Some((name, value))) => declared.push((name.into(), Some(Content::Scalar(value)))),
+                    _ => declared.push((argument.sketch().into(), None)),
+                }
+            }
+        }
+        Some(self.redirected(redirects, |this| {
+            let is_listing = letters.contains('p')
+                || operands.iter().all(|word| bare(word).is_some_and(|text| text.starts_with('-')));
+            if letters.contains(['f', 'F']) {
+                return Outcome::of(&this.shell, None);
+            } else if is_listing && builtin != "local" {
+                let names: Vec<_> = declared.into_iter().map(|(name, _)| name).collect();
+                this.print_environment(builtin != "export" && !letters.contains('x'), &names);
+            } else {
+                declared.into_iter().for_each(|(name, content)| this.declare(builtin, &letters, &name, content));
+            }
+            this.succeed()
+        }))
+    }
+
+    fn declare(&mut self, builtin: &str, letters: &str, name: &str, content: Option<Content>) {
+        if !is_name(name) {
+            self.shell.is_open |= name.contains(crate::value::HOLE);
+            return;
+        }
+        let is_local =
+            listed("local declare typeset", builtin) && !letters.contains('g') && self.flow.returns.is_some();
+        if is_local && !self.shell.shadowed.contains_key(name) {
+            let (name, hidden) = self.hide(name);
+            self.shell.shadowed.insert(name.clone(), hidden);
+            self.unset(&name);
+        }
+        let content = match content {
+            // References and changes of case are not followed.
+            _ if letters.contains(['n', 'l', 'u']) && builtin != "export" => Some(Content::Scalar(Value::unknown())),
+            Some(Content::Scalar(value)) if letters.contains('i') => {
+                Some(Content::Scalar(number_value(self.calculate(value.sketch()))))
+            }
+            None if letters.contains('A') => Some(Content::Array(Array { is_associative: true, ..self.array(name) })),
+            content => content,
+        };
+        content.into_iter().for_each(|content| self.set_content(name, content));
+        self.change(name, |variable| {
+            variable.is_integer |= letters.contains('i');
+            variable.is_exported |= letters.contains('x');
+            if builtin == "export" {
+                variable.is_exported = !letters.contains('n');
+            }
+        });
+    }
+
+    pub(super) fn unset_builtin(&mut self, arguments: &[Value]) {
+        let are_functions = arguments.iter().any(|argument| argument == "-f");
+        for argument in arguments.iter().map(Value::sketch) {
+            match argument.strip_suffix(']').and_then(|item| item.split_once('[')) {
+                _ if are_functions => drop(self.shell.functions.remove(argument)),
+                Some((name, index)) => {
+                    let mut array = self.array(name);
+                    match self.key(&array, &[Part::Quoted(index.into())]).filter(|_| !array.is_vague) {
+                        Some(key) => drop(array.items.remove(&key)),
+                        None => array = Array::unknown(Vec::new()),
+                    }
+                    self.set_content(name, Content::Array(array));
+                }
+                None if is_name(argument) => self.unset(argument),
+                None => {}
+            }
+        }
+    }
+}

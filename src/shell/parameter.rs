@@ -1,0 +1,308 @@
+//! `$name` and every form of `${…}`.
+
+use super::arithmetic::number_value;
+use super::ast::{Anchor, Operator, Parameter, Part};
+use super::expand::{Fields, Quoting};
+use super::variables::{ARGUMENTS, Array, Key};
+use crate::analysis::Analysis;
+use crate::pattern::{self, cuts};
+use crate::text::is_name;
+use crate::value::{HOLE, Source, Value};
+
+/// Patterns are tried at every position, so longer text is not searched.
+const MAX_SEARCHED_BYTES: usize = 1024;
+
+enum Subject {
+    Unset,
+    One(Value),
+    /// The items of `@`, or of `*`, which joins them when it is quoted.
+    Many {
+        items: Vec<Value>,
+        joins: bool,
+    },
+}
+
+impl Analysis<'_> {
+    pub(super) fn parameter(&mut self, parameter: &Parameter, fields: &mut Fields, quoting: Quoting) {
+        let subject = self.subject(parameter);
+        if let Operator::Test { sign, colon } = parameter.operator {
+            return self.test_parameter(parameter, subject, (sign, colon), fields, quoting);
+        }
+        let subject = match subject {
+            Subject::Unset => Subject::One(self.unset_value(&parameter.name)),
+            subject => subject,
+        };
+        let result = match subject {
+            Subject::One(value) if parameter.length => {
+                Subject::One(number_value(value.known().map(|text| text.chars().count() as i64)))
+            }
+            Subject::Many { items, .. } if parameter.length => Subject::One(count(&items)),
+            subject => self.operate(parameter, subject),
+        };
+        self.push_subject(result, fields, quoting);
+    }
+
+    fn push_subject(&mut self, subject: Subject, fields: &mut Fields, quoting: Quoting) {
+        match subject {
+            Subject::Unset => self.push(fields, &Value::default(), quoting),
+            Subject::One(value) => self.push(fields, &self.afford(value), quoting),
+            Subject::Many { items, joins: true } if quoting == Quoting::Quoted => {
+                let separator =
+                    self.assigned("IFS").map_or(" ".into(), |all| all.sketch().chars().take(1).collect::<String>());
+                self.push(fields, &self.afford(Value::join(&items, &separator)), quoting);
+            }
+            Subject::Many { items, .. } => {
+                for (index, item) in items.into_iter().enumerate() {
+                    if index > 0 {
+                        fields.separate();
+                    }
+                    self.push(fields, &self.afford(item), quoting);
+                }
+            }
+        }
+    }
+
+    fn items(&self, array: &Array, joins: bool) -> Subject {
+        self.spend(array.items.len());
+        let is_affordable = self.has_fuel() || array.items.len() <= 16;
+        let items = if is_affordable { array.values() } else { vec![Value::unknown().loosened()] };
+        Subject::Many { items, joins }
+    }
+
+    fn subject(&mut self, parameter: &Parameter) -> Subject {
+        let name = parameter.name.as_str();
+        let index = parameter.index.as_deref();
+        let all = if let Some([Part::Quoted(all)]) = index { Some(all.as_str()) } else { None };
+        if let Some(all @ ("@" | "*")) = all {
+            let mut array = self.array(name);
+            if parameter.indirect && !array.is_vague {
+                array = Array::of(array.items.keys().map(|key| match key {
+                    Key::Index(index) => number_value(Some(*index)),
+                    Key::Name(name) => name.as_str().into(),
+                }));
+            } else if parameter.indirect {
+                array = Array::unknown(Vec::new());
+            }
+            return self.items(&array, all == "*");
+        }
+        let subject = match index {
+            Some(index) => {
+                let array = self.array(name);
+                let key = self.key(&array, index);
+                array.get(key.as_ref()).map_or(Subject::Unset, Subject::One)
+            }
+            None => self.named(name),
+        };
+        match subject {
+            Subject::One(name) if parameter.indirect => {
+                let name = name.known().filter(|name| !name.contains('[') && parameter.operator != Operator::Other);
+                name.map_or(Subject::One(Value::unknown()), |name| self.named(name))
+            }
+            _ if parameter.indirect => Subject::One(Value::unknown()),
+            subject => subject,
+        }
+    }
+
+    /// The key that an index stands for, if it is known.
+    pub(super) fn key(&mut self, array: &Array, index: &[Part]) -> Option<Key> {
+        if array.is_associative {
+            return self.string(index).known().map(|name| Key::Name(name.trim_matches('\'').into()));
+        }
+        match self.arithmetic(index)? {
+            index @ 0.. => Some(Key::Index(index)),
+            from_end => (!array.is_vague).then(|| Key::Index(array.end() + from_end)),
+        }
+    }
+
+    fn named(&self, name: &str) -> Subject {
+        let value = match name {
+            "@" | "*" => return self.items(&self.array(ARGUMENTS), name == "*"),
+            "#" => {
+                let arguments = self.array(ARGUMENTS);
+                Some(number_value((!arguments.is_vague).then_some(arguments.items.len() as i64)))
+            }
+            "?" => Some(number_value(self.shell.status)),
+            "0" => Some(self.assigned("!0").unwrap_or_else(Value::unknown)),
+            "BASH_SOURCE" => self.assigned(name),
+            _ if is_name(name) => self.assigned(name),
+            _ => match name.parse::<i64>() {
+                Ok(position) => self.array(ARGUMENTS).get(Some(&Key::Index(position - 1))),
+                Err(_) => Some(Value::unknown()),
+            },
+        };
+        value.map_or(Subject::Unset, |value| Subject::One(value.derive(value.sketch())))
+    }
+
+    fn test_parameter(
+        &mut self,
+        parameter: &Parameter,
+        subject: Subject,
+        test: (u8, bool),
+        fields: &mut Fields,
+        quoting: Quoting,
+    ) {
+        let (sign, colon) = test;
+        let value = match &subject {
+            Subject::Unset => None,
+            Subject::One(value) => Some(value.clone()),
+            Subject::Many { items, .. } => (!items.is_empty()).then(|| Value::join(items, " ")),
+        };
+        let is_missing = match &value {
+            None => Some(true),
+            Some(value) if value.sketch().is_empty() => Some(colon),
+            Some(value) => value.sketch().contains(|character| character != HOLE).then_some(false),
+        };
+        match (sign, is_missing) {
+            (b'+', Some(true)) if matches!(subject, Subject::Many { .. }) => {}
+            (b'+', Some(true)) => self.push_subject(Subject::Unset, fields, quoting),
+            (b'+', Some(false)) | (b'-', Some(true)) => {
+                self.push(fields, &Value::default(), quoting);
+                self.expand_word(&parameter.first, fields, quoting, false);
+            }
+            (_, Some(false)) => self.push_subject(subject, fields, quoting),
+            _ => {
+                let other = self.string(&parameter.first);
+                let result = match (sign, value) {
+                    (b'=', _) if is_missing.is_some() => other,
+                    (b'+', _) => other.derive(HOLE),
+                    // After `${x:?}` the shell only goes on if the variable is set after all.
+                    (_, value) => value.filter(|_| is_missing.is_none()).unwrap_or_else(Value::unknown).derive(HOLE),
+                };
+                if matches!(sign, b'=' | b'?')
+                    && is_name(&parameter.name)
+                    && parameter.index.is_none()
+                    && !parameter.indirect
+                {
+                    self.set_variable(&parameter.name, result.clone());
+                }
+                let is_list = matches!(subject, Subject::Many { .. });
+                self.push(fields, &if is_list { result.loosened() } else { result }, quoting);
+            }
+        }
+    }
+
+    fn operate(&mut self, parameter: &Parameter, subject: Subject) -> Subject {
+        let operator = parameter.operator;
+        if operator == Operator::None {
+            return subject;
+        }
+        if operator == Operator::Slice {
+            return self.slice(parameter, subject);
+        }
+        let pattern = self.pattern(&parameter.first);
+        let replacement = parameter.second.as_ref().map(|word| self.string(word)).unwrap_or_default();
+        let apply = |value: &Value| {
+            self.spend(value.sketch().len());
+            let edited = pattern
+                .known()
+                .filter(|_| self.has_fuel())
+                .and_then(|pattern| edit(operator, value.sketch(), pattern, replacement.sketch()));
+            let mut result = value.derive(edited.unwrap_or_else(|| HOLE.into()));
+            result.pick = result
+                .pick
+                .take()
+                .filter(|_| result.sketch().trim_end_matches('/') == value.sketch().trim_end_matches('/'));
+            result
+                .sources
+                .extend(replacement.sources.iter().filter(|source| !matches!(source, Source::Unset(_))).cloned());
+            result.loose = value.loose;
+            result
+        };
+        match subject {
+            Subject::Many { items, joins } => Subject::Many { items: items.iter().map(apply).collect(), joins },
+            Subject::One(value) => Subject::One(apply(&value)),
+            Subject::Unset => subject,
+        }
+    }
+
+    fn slice(&mut self, parameter: &Parameter, subject: Subject) -> Subject {
+        let offset = self.arithmetic(&parameter.first);
+        let length = parameter.second.as_ref().map_or(Some(i64::MAX), |length| self.arithmetic(length));
+        let range = |size: usize| {
+            let (size, offset, length) = (size as i64, offset?, length?);
+            let start = if offset < 0 { size + offset } else { offset.min(size) };
+            let end = if length < 0 { size + length } else { start.saturating_add(length).min(size) };
+            Some(if start < 0 || end < start { 0..0 } else { start as usize..end as usize })
+        };
+        match subject {
+            Subject::Many { mut items, joins } => {
+                if parameter.index.is_none() {
+                    items.insert(0, Value::unknown());
+                }
+                let array = self.array(&parameter.name);
+                let is_dense = parameter.index.is_none() || array.end() as usize == items.len();
+                let is_sure = |range: &std::ops::Range<usize>| {
+                    let counted = if length == Some(i64::MAX) && offset >= Some(0) { range.start } else { items.len() };
+                    is_dense && !items[..counted].iter().any(|item| item.loose)
+                };
+                let unknown = || vec![Value::join(&items, " ").derive(HOLE).loosened()];
+                Subject::Many {
+                    items: range(items.len()).filter(is_sure).map_or_else(unknown, |range| items[range].to_vec()),
+                    joins,
+                }
+            }
+            Subject::One(value) => {
+                let characters: Vec<_> = value.sketch().chars().collect();
+                let range = range(characters.len()).filter(|_| value.known().is_some());
+                // A few characters are how people check a secret without showing it.
+                let is_glimpse = length.is_some_and(|length| (0..=8).contains(&length))
+                    || offset.is_some_and(|offset| (-8..0).contains(&offset));
+                Subject::One(match range {
+                    Some(range) => value.derive(characters[range].iter().collect::<String>()),
+                    None if is_glimpse => Value::unknown(),
+                    None => value.derive(HOLE),
+                })
+            }
+            Subject::Unset => subject,
+        }
+    }
+}
+
+fn count(items: &[Value]) -> Value {
+    number_value((!items.iter().any(|item| item.loose)).then_some(items.len() as i64))
+}
+
+/// `text` after a trim, a replacement or a change of case; `None` if that cannot be told.
+fn edit(operator: Operator, text: &str, pattern: &str, replacement: &str) -> Option<String> {
+    if text.len() > MAX_SEARCHED_BYTES || text.contains(HOLE) || replacement.contains('&') {
+        return None;
+    }
+    let matches = |part: &str| pattern::try_match(pattern, part) == Some(true);
+    let prefixes =
+        |from: usize| cuts(&text[from..]).map(move |end| from + end).filter(move |&end| matches(&text[from..end]));
+    let mut suffixes = cuts(text).filter(|&start| matches(&text[start..]));
+    Some(match operator {
+        Operator::Trim { suffix: false, longest } => {
+            text[if longest { prefixes(0).next_back() } else { prefixes(0).next() }.unwrap_or(0)..].into()
+        }
+        Operator::Trim { longest, .. } => {
+            text[..if longest { suffixes.next() } else { suffixes.next_back() }.unwrap_or(text.len())].into()
+        }
+        Operator::Replace(Anchor::Start) => {
+            prefixes(0).next_back().map_or(text.into(), |end| [replacement, &text[end..]].concat())
+        }
+        Operator::Replace(Anchor::End) => {
+            suffixes.next().map_or(text.into(), |start| [&text[..start], replacement].concat())
+        }
+        Operator::Replace(_) if text.is_empty() => {
+            if !pattern.is_empty() && matches("") { replacement } else { "" }.into()
+        }
+        Operator::Replace(_) if text.len() > 256 => return None,
+        Operator::Replace(anchor) => {
+            let (mut edited, mut copied) = (String::new(), 0);
+            for start in cuts(text) {
+                let is_wanted = start >= copied && (anchor == Anchor::All || copied == 0);
+                if let Some(end) = is_wanted.then(|| prefixes(start).next_back()).flatten().filter(|&end| end > start) {
+                    edited.extend([&text[copied..start], replacement]);
+                    copied = end;
+                }
+            }
+            edited + &text[copied..]
+        }
+        Operator::Case { upper, all } if pattern.is_empty() => {
+            let (changed, kept) = text.split_at(if all { text.len() } else { cuts(text).nth(1).unwrap_or(0) });
+            (if upper { changed.to_uppercase() } else { changed.to_lowercase() }) + kept
+        }
+        _ => return None,
+    })
+}

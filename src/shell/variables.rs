@@ -1,0 +1,302 @@
+//! Variables, arrays and the environment.
+
+use std::rc::Rc;
+
+use imbl::OrdMap;
+
+use crate::analysis::Analysis;
+use crate::places::secrets;
+use crate::text::{is_name, listed};
+use crate::value::{Source, Value, add_sources};
+
+pub const FOLDER: &str = ".";
+pub const ARGUMENTS: &str = "@";
+pub const TRAPS: &str = "!traps";
+pub const FOLDER_STACK: &str = "!stack";
+
+/// With more possible values than this, a variable is unknown.
+const MAX_CHOICES: usize = 4;
+/// Variables that a shell sets by itself, to what cannot be known here.
+const SET_BY_SHELL: &str = "RANDOM SRANDOM SECONDS LINENO BASHPID PPID UID EUID HOSTNAME OSTYPE MACHTYPE HOSTTYPE SHLVL
+    EPOCHSECONDS EPOCHREALTIME PIPESTATUS FUNCNAME GROUPS OLDPWD BASH BASH_VERSION BASH_VERSINFO BASH_REMATCH
+    BASH_COMMAND BASH_LINENO SHELLOPTS DIRSTACK OPTIND COLUMNS LINES _";
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Key {
+    Index(i64),
+    Name(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Array {
+    pub items: OrdMap<Key, Value>,
+    pub is_associative: bool,
+    /// The items are there, but their keys and number are not known.
+    pub is_vague: bool,
+}
+
+impl Array {
+    pub fn of(values: impl IntoIterator<Item = Value>) -> Self {
+        let mut array = Self::default();
+        values.into_iter().for_each(|value| array.push(value));
+        array
+    }
+
+    pub fn unknown(sources: Vec<Source>) -> Self {
+        Self::of([Value::unknown_from(sources).loosened()])
+    }
+
+    pub fn end(&self) -> i64 {
+        if let Some((Key::Index(last), _)) = self.items.get_max() { last.saturating_add(1) } else { 0 }
+    }
+
+    pub fn push(&mut self, value: Value) {
+        self.is_vague |= value.loose;
+        self.items.insert(Key::Index(self.end()), value);
+    }
+
+    pub fn values(&self) -> Vec<Value> {
+        self.items.values().cloned().collect()
+    }
+
+    /// The item under a key, which may itself be unknown. `None` if it is sure to be unset.
+    pub fn get(&self, key: Option<&Key>) -> Option<Value> {
+        let is_sure = |key: &&Key| {
+            !self.is_vague
+                || !self.is_associative
+                    && self.items.iter().take_while(|(earlier, _)| earlier <= key).all(|(_, item)| !item.loose)
+                    && self.items.contains_key(*key)
+        };
+        match key.filter(is_sure) {
+            Some(key) => self.items.get(key).cloned(),
+            None => Some(Content::Array(self.clone()).blurred()),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Content {
+    /// Whatever the environment holds.
+    Inherited,
+    Unset,
+    Scalar(Value),
+    Array(Array),
+}
+
+impl Content {
+    /// An unknown value with this content's sources.
+    fn blurred(&self) -> Value {
+        let mut blurred = Value::unknown();
+        match self {
+            Self::Scalar(value) => add_sources(&mut blurred.sources, &value.sources),
+            Self::Array(array) => {
+                array.items.values().take(64).for_each(|item| add_sources(&mut blurred.sources, &item.sources))
+            }
+            Self::Inherited | Self::Unset => {}
+        }
+        blurred.sources.retain(|source| !matches!(source, Source::Unset(_)));
+        blurred
+    }
+
+    pub fn into_array(self) -> Array {
+        match self {
+            Self::Array(array) => array,
+            Self::Scalar(value) => Array::of([value]),
+            Self::Inherited | Self::Unset => Array::default(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variable {
+    /// What it may hold, one entry for each way of getting here.
+    pub choices: Vec<Content>,
+    pub is_exported: bool,
+    pub is_integer: bool,
+    pub generation: u32,
+}
+
+impl Variable {
+    pub fn inherited() -> Self {
+        Self { choices: vec![Content::Inherited], is_exported: false, is_integer: false, generation: 0 }
+    }
+
+    pub fn either(&self, other: &Self) -> Self {
+        let mut choices = self.choices.clone();
+        choices.extend(other.choices.iter().filter(|choice| !self.choices.contains(choice)).cloned());
+        let (is_exported, is_integer) = (self.is_exported || other.is_exported, self.is_integer || other.is_integer);
+        let merged = Self { choices, is_exported, is_integer, generation: self.generation.max(other.generation) };
+        if merged.choices.len() > MAX_CHOICES { merged.blurred() } else { merged }
+    }
+
+    pub fn blurred(self) -> Self {
+        Self { choices: vec![self.content()], ..self }
+    }
+
+    /// The content, or an unknown one if there are several.
+    fn content(&self) -> Content {
+        if let [only] = self.choices.as_slice() {
+            return only.clone();
+        }
+        let blurred = self.choices.iter().fold(Value::unknown(), |all, choice| all.either(&choice.blurred()));
+        match self.choices.iter().any(|choice| matches!(choice, Content::Array(_))) {
+            true => Content::Array(Array::unknown(blurred.sources)),
+            false => Content::Scalar(blurred),
+        }
+    }
+}
+
+impl Analysis<'_> {
+    /// What the call has done to a variable, as far as this process can see it.
+    pub(super) fn declared(&self, name: &str) -> Option<&Rc<Variable>> {
+        let is_visible = |variable: &&Rc<Variable>| {
+            variable.generation == self.shell.generation || variable.is_exported || name == FOLDER
+        };
+        self.shell.variables.get(name).filter(is_visible)
+    }
+
+    /// A variable's content, which is never [`Content::Inherited`].
+    pub(super) fn content(&self, name: &str) -> Content {
+        match self.declared(name).map(|variable| variable.content()) {
+            _ if name == "PWD" => Content::Scalar(self.folder().into()),
+            None | Some(Content::Inherited) => self.inherited(name),
+            Some(content) => content,
+        }
+    }
+
+    pub(super) fn inherited(&self, name: &str) -> Content {
+        let text = match self.shell.remote {
+            Some(_) => (name == "HOME").then_some(crate::analysis::REMOTE_HOME),
+            None if listed("OLDPWD _ SHLVL", name) => None,
+            None => self.world.env.get(name).map(String::as_str),
+        };
+        let secret = || Value::unknown_from(vec![Source::Variable(name.into())]);
+        match text {
+            _ if name == ARGUMENTS => Content::Array(Array::default()),
+            _ if name == "IFS" => Content::Scalar(" \t\n".into()),
+            _ if !is_name(name) => Content::Unset,
+            Some(text) if !text.is_empty() && secrets::is_secret_variable(name, text) => Content::Scalar(secret()),
+            Some(text) => Content::Scalar(text.into()),
+            // The agent's shell may have a secret that the hook was not given.
+            None if secrets::names_a_secret(name) && !name.contains(char::is_lowercase) => Content::Scalar(secret()),
+            None if self.shell.is_open || listed(SET_BY_SHELL, name) => Content::Scalar(Value::unknown()),
+            None => Content::Unset,
+        }
+    }
+
+    /// A variable's value, if it has one.
+    pub fn assigned(&self, name: &str) -> Option<Value> {
+        match self.content(name) {
+            Content::Scalar(value) => Some(value),
+            content => content.into_array().get(Some(&Key::Index(0))),
+        }
+    }
+
+    /// A variable's value; empty, and marked so, if nothing assigns it.
+    pub fn variable(&self, name: &str) -> Value {
+        self.assigned(name).unwrap_or_else(|| self.unset_value(name))
+    }
+
+    pub(super) fn unset_value(&self, name: &str) -> Value {
+        match self.shell.settings.refuses_unset {
+            true => Value::unknown(),
+            false => Value::default().with_source(Source::Unset(name.into())),
+        }
+    }
+
+    pub(super) fn array(&self, name: &str) -> Array {
+        self.content(name).into_array()
+    }
+
+    pub(super) fn change(&mut self, name: &str, change: impl FnOnce(&mut Variable)) {
+        let fresh = || Variable { is_exported: self.world.env.contains_key(name), ..Variable::inherited() };
+        let mut variable = self.declared(name).map_or_else(fresh, |variable| Variable::clone(variable));
+        variable.generation = self.shell.generation;
+        change(&mut variable);
+        self.shell.variables.insert(name.into(), Rc::new(variable));
+    }
+
+    pub(super) fn set_content(&mut self, name: &str, content: Content) {
+        let exports = self.shell.settings.exports_all && is_name(name);
+        self.change(name, |variable| {
+            variable.is_exported |= exports;
+            variable.choices = vec![content];
+        });
+    }
+
+    pub fn set_variable(&mut self, name: &str, mut value: Value) {
+        value.loose = false;
+        self.set_content(name, Content::Scalar(value));
+    }
+
+    pub(super) fn set_array(&mut self, name: &str, values: impl IntoIterator<Item = Value>) {
+        self.set_content(name, Content::Array(Array::of(values)));
+    }
+
+    /// Sets a variable that programs inherit.
+    pub fn export(&mut self, name: &str, value: Value) {
+        self.set_variable(name, value);
+        self.change(name, |variable| variable.is_exported = true);
+    }
+
+    /// Exports the variables of a dotenv file, as `dotenv` and its libraries do.
+    pub fn load_dotenv(&mut self, file: &Value) {
+        let text = self.read_text(file);
+        for entry in crate::dotenv::entries(text.sketch()) {
+            self.export(&entry.name, text.derive(entry.value));
+        }
+    }
+
+    pub fn unset(&mut self, name: &str) {
+        self.set_content(name, Content::Unset);
+    }
+
+    pub(super) fn forget(&mut self, name: &str) {
+        self.set_content(name, Content::Array(Array::unknown(Vec::new())));
+    }
+
+    /// The variables that a program would inherit, or with `all`, the shell's own as well.
+    pub fn environment(&self, all: bool) -> Vec<(String, Value)> {
+        let own = self.shell.variables.iter().filter(|(name, variable)| is_name(name) && (all || variable.is_exported));
+        let inherited = self.world.env.keys().filter(|_| self.shell.remote.is_none()).map(String::as_str);
+        let names: std::collections::BTreeSet<_> = own.map(|(name, _)| &**name).chain(inherited).collect();
+        self.spend(names.len());
+        names.into_iter().filter_map(|name| Some((name.into(), self.assigned(name)?))).collect()
+    }
+
+    /// The working directory. Where it may be one of several, this is the likeliest.
+    pub fn folder(&self) -> &str {
+        match self.shell.variables.get(FOLDER).and_then(|folder| folder.choices.first()) {
+            Some(Content::Scalar(folder)) => folder.sketch(),
+            _ => "\0",
+        }
+    }
+
+    /// Moves to `folder`, as seen from the present one.
+    pub fn set_folder(&mut self, folder: &Value) {
+        let folder = crate::path::join(self.folder(), folder.sketch());
+        self.set_variable(FOLDER, folder.into());
+    }
+
+    /// `text` with a leading `~` expanded, for programs that do that themselves.
+    pub fn tilde(&self, text: &Value) -> Value {
+        let (first, rest) = text.sketch().split_at(text.sketch().find('/').unwrap_or(text.sketch().len()));
+        match first.strip_prefix('~').and_then(|user| self.home_of(user)) {
+            Some(home) => text.derive(home.sketch().to_owned() + rest),
+            None => text.clone(),
+        }
+    }
+
+    pub(super) fn home_of(&self, user: &str) -> Option<Value> {
+        let own = || self.assigned("HOME").unwrap_or_else(|| self.world.home.as_str().into());
+        Some(match user {
+            "" => own(),
+            "+" => self.folder().into(),
+            "-" => self.variable("OLDPWD"),
+            _ if self.world.var("USER") == Some(user) && self.shell.remote.is_none() => self.world.home.as_str().into(),
+            "root" => "/root".into(),
+            _ if is_name(user) => format!("/home/{user}").into(),
+            _ => return None,
+        })
+    }
+}
