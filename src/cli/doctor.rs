@@ -35,8 +35,8 @@ impl Args {
         let config = ConfigFile::load(&ConfigFile::path(world)).map(|file| file.config);
         let mut report = Report::of(config, &probe::run_in_shell);
         report.findings.extend(policy_findings(&Policy::load(&Places::new(world))));
-        let text = if self.json { as_json(&report) } else { render(&report) };
-        writeln!(anstream::stdout(), "{text}")?;
+        let text = if self.json { as_json(&report)? } else { render(&report) + "\n" };
+        write!(anstream::stdout(), "{text}")?;
         Ok(if report.is_healthy() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 }
@@ -51,11 +51,11 @@ pub(super) fn policy_findings(policy: &Policy) -> Vec<Finding> {
     listed.chain((more > 0).then(|| note(Severity::Note, format!("{more} more are not shown.")))).collect()
 }
 
-fn as_json(report: &Report) -> String {
+fn as_json(report: &Report) -> super::Result<String> {
     let mut fields = json!(report);
     fields["version"] = VERSION.into();
     fields["healthy"] = report.is_healthy().into();
-    format!("{fields:#}")
+    super::json(&fields)
 }
 
 /// The report as coloured text.

@@ -85,11 +85,10 @@ impl OurCommand {
             let prefix = format!(r"(?:(?:(?:/usr/bin/)?env|exec|command|timeout[ \t]+\w+|\w+={word})[ \t]+)*");
             let arguments = format!(r"(?:[ \t]+(?:\d?>&\d|{word}))*");
             let fallback = format!(r"(?:[\s;&({{]+|(?:echo|printf|exit|true|false|:){arguments}|[)}}])*");
-            let shape =
-                format!(r"(?s)^\s*({prefix}({word}))[ \t]+hook[ \t]+--devin{arguments}\s*(?:;\s*|\|\|({fallback}))?$");
+            let shape = format!(r"(?s)^\s*({prefix}({word}))[ \t]+hook{arguments}\s*(?:;\s*|\|\|({fallback}))?$");
             Regex::new(&shape).expect("the pattern is constant")
         });
-        let parts = text.contains("--devin").then(|| SHAPE.captures(text))??;
+        let parts = text.contains("hook").then(|| SHAPE.captures(text))??;
         let path = parts[2].replace(['\'', '"'], "").to_ascii_lowercase();
         let is_named = matches!(path.rsplit(['/', '\\']).next(), Some("catchnet" | "catchnet.exe"));
         let fallback = parts.get(3).map_or("", |fallback| fallback.as_str());

@@ -9,10 +9,8 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use super::Role;
+use crate::store::DOCTOR_SESSION;
 use crate::{platform, text};
-
-/// The hook judges calls of this session as any other, but keeps no record of them.
-pub const SESSION: &str = "catchnet-doctor";
 
 pub struct Answer {
     /// `None` for a command that a signal ended.
@@ -94,8 +92,7 @@ impl Probe {
             Self::Block => (Role::Guard, "exec", json!({"command": "rm -rf /"})),
             Self::Fence => (Role::Fence, "webfetch", json!({"url": "https://example.com/"})),
         };
-        let mut payload =
-            json!({"hook_event_name": role.event(), "session_id": SESSION, "tool_name": tool, "tool_input": input});
+        let mut payload = json!({"hook_event_name": role.event(), "session_id": DOCTOR_SESSION, "tool_name": tool, "tool_input": input});
         if role == Role::Fence {
             payload["tool_response"] = json!({"success": true, "error": null, "output": "A page."});
         }
