@@ -23,6 +23,13 @@ pub fn shell_quote(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 
+/// Words as a command line that people read: quoted only where they need it.
+pub fn spell<'w>(words: impl Iterator<Item = &'w str>) -> String {
+    let is_plain =
+        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./=:,+@%\0".contains(c));
+    words.map(|word| if is_plain(word) { word.into() } else { shell_quote(word) }).collect::<Vec<_>>().join(" ")
+}
+
 /// One line of at most `limit` characters that is safe to print: controls are escaped, holes shown as `…`.
 pub fn printable(text: &str, limit: usize) -> String {
     let mut shown = String::new();

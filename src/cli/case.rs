@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 
 use crate::path;
 use crate::places::Places;
-use crate::store::log::{self, Entry, Outcome};
+use crate::store::log::{self, Outcome};
 use crate::text::listed;
 use crate::world::World;
 
@@ -42,6 +42,8 @@ struct Case {
     #[serde(skip_serializing_if = "Option::is_none")]
     calls: Option<Json>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    start: Option<Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     env: Option<Json>,
     expect: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -61,19 +63,24 @@ impl Args {
         let project = places.project().map(|project| (project, "@PROJECT@"));
         let folders = Vec::from_iter(project.into_iter().chain([(places.home(), "@HOME@"), (&world.home, "@HOME@")]));
 
-        let mut input = tool_input(&entry, places.project().unwrap_or(&entry.start));
+        let tool = if entry.tool == "safe-exec" { "exec" } else { &entry.tool };
+        let (mut input, mut start) = (entry.input.clone(), Json::from(entry.start.as_str()));
+        let is_plain = tool == "exec" && input.is_null();
+        if tool == "exec" && (input.is_null() || input.is_object()) {
+            input["command"] = entry.command.clone().into();
+        }
         generalise(&mut input, &folders);
-        let command = input
-            .get("command")
-            .filter(|_| entry.tool == "exec" && input.as_object().is_some_and(|all| all.len() == 1));
+        generalise(&mut start, &folders);
+        let command = input.get("command").filter(|_| is_plain);
         let logged_rule = Some(entry.rule().to_owned()).filter(|rule| !rule.is_empty());
         let why = self.why.unwrap_or_else(|| match entry.verdict {
             Outcome::Block => format!("Catchnet blocked this as {}.", entry.rule()),
             Outcome::Allow => "Catchnet allowed this.".into(),
         });
         let case = Case {
-            calls: command.is_none().then(|| json!([{ "tool_name": entry.tool, "tool_input": input }])),
+            calls: command.is_none().then(|| json!([{ "tool_name": tool, "tool_input": input }])),
             command: command.cloned(),
+            start: Some(start).filter(|start| start != "@PROJECT@"),
             env: listed("strict paranoid", &entry.level).then(|| json!({ "CATCHNET_LEVEL": entry.level })),
             rule: self.rule.or(logged_rule).filter(|_| self.expect == "block"),
             expect: self.expect,
@@ -82,18 +89,6 @@ impl Args {
         writeln!(anstream::stdout(), "{}", super::escape_controls(&serde_json::to_string(&case)?))?;
         Ok(ExitCode::SUCCESS)
     }
-}
-
-/// The call's input, for a hook that runs at the top of the project.
-fn tool_input(entry: &Entry, project: &str) -> Json {
-    let mut input = entry.input.clone();
-    if entry.tool == "exec" && (input.is_null() || input.is_object()) {
-        input["command"] = entry.command.clone().into();
-        if entry.folder != project {
-            input["workdir"] = entry.folder.clone().into();
-        }
-    }
-    input
 }
 
 fn generalise(value: &mut Json, folders: &[(&str, &str)]) {

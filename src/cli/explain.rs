@@ -12,7 +12,7 @@ use crate::judge::Block;
 use crate::places::Places;
 use crate::policy::Policy;
 use crate::redact::redact;
-use crate::text::{printable, shell_quote};
+use crate::text::{printable, spell};
 use crate::value::{Source, Value};
 use crate::world::World;
 use crate::{hook, platform};
@@ -74,12 +74,6 @@ impl Args {
 struct Step {
     command: String,
     effects: Vec<String>,
-}
-
-fn spell<'w>(words: impl Iterator<Item = &'w str>) -> String {
-    let is_plain =
-        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./=:,+@%\0".contains(c));
-    words.map(|word| if is_plain(word) { word.into() } else { shell_quote(word) }).collect::<Vec<_>>().join(" ")
 }
 
 fn shown(text: &str) -> String {

@@ -7,9 +7,13 @@ use std::process::ExitCode;
 use anstyle::Style;
 use serde::Serialize;
 
+use crate::effect::Effect;
+use crate::hook;
+use crate::host::Payload;
 use crate::places::{Places, secrets};
 use crate::policy::Policy;
-use crate::policy::format::Expectation;
+use crate::policy::custom::Book;
+use crate::policy::format::{BookTest, Expectation};
 use crate::rules::{self, Rule};
 use crate::text::printable;
 use crate::world::World;
@@ -57,9 +61,10 @@ struct Listed<'a> {
 
 impl Args {
     pub fn run(self, world: &World) -> super::Result<ExitCode> {
-        let policy = Policy::load(&Places::new(world));
+        let places = Places::new(world);
+        let policy = Policy::load(&places);
         let (text, passed) = match self.action {
-            Some(Action::Verify) => verify(world, &policy)?,
+            Some(Action::Verify) => verify(&places, &policy)?,
             None if self.json => (super::json(&list(&policy))?, true),
             None => (render(&list(&policy))?, true),
         };
@@ -119,10 +124,38 @@ fn render(rules: &[Listed]) -> super::Result<String> {
 }
 
 /// A test asks only about its own book's rules: what the built-in ones say makes no difference.
-fn verify(_world: &World, policy: &Policy) -> super::Result<(String, bool)> {
-    let mut text = String::new();
+fn verify(places: &Places, policy: &Policy) -> super::Result<(String, bool)> {
+    let (mut text, mut passed) = (String::new(), policy.problems.iter().all(|problem| !problem.is_error));
     for finding in super::doctor::policy_findings(policy) {
         writeln!(text, "{}", super::doctor::finding(&finding))?;
     }
-    Ok((text, policy.problems.iter().all(|problem| !problem.is_error)))
+    for book in &policy.custom.books {
+        let faults = Vec::from_iter(book.tests.iter().filter_map(|test| test_fault(book, test, places, policy)));
+        let (rules, tests, path) = (book.rules.len(), book.tests.len(), printable(&book.path, usize::MAX));
+        writeln!(text, "{path}\n  rules: {rules}, tests: {tests}, failed: {}", faults.len())?;
+        faults.iter().try_for_each(|fault| writeln!(text, "  {}", printable(fault, usize::MAX)))?;
+        passed &= faults.is_empty();
+    }
+    if policy.custom.books.is_empty() {
+        writeln!(text, "No rulebook is in use.")?;
+    }
+    Ok((text, passed))
+}
+
+fn test_fault(book: &Book, test: &BookTest, places: &Places, policy: &Policy) -> Option<String> {
+    let findings = hook::review(&Payload::exec(&test.command), places, policy).findings;
+    let commands = findings.iter().filter_map(|finding| match &finding.effect {
+        Effect::Run { argv, .. } => Some(argv),
+        _ => None,
+    });
+    let matches = commands.flat_map(|argv| policy.custom.matching(argv)).filter(|(own, _)| own.name == book.name);
+    let matched = Vec::from_iter(matches.map(|(_, rule)| rule.name.as_str()));
+    let fault = match (test.expect, test.rule.as_deref(), matched.first()) {
+        (Expectation::Allowed, _, rule) => format!("should be allowed, but `{}` blocks it", rule?),
+        (Expectation::Blocked, _, None) => "should be blocked, but no rule matches".into(),
+        (Expectation::Blocked, wanted, Some(rule)) => {
+            format!("should be blocked by `{}`, not `{rule}`", wanted.filter(|wanted| !matched.contains(wanted))?)
+        }
+    };
+    Some(format!("`{}` {fault}", test.command))
 }

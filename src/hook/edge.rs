@@ -17,7 +17,8 @@ pub fn main() -> ! {
         thread::sleep(DEADLINE);
         finish(&failure("there was no answer within 5 seconds (standard input left open, or a slow file system)"));
     });
-    finish(&guarded(|| watchdog.and_then(|_| read_and_answer()).unwrap_or_else(|error| failure(&error.to_string()))))
+    let answer = || watchdog.and_then(|_| read_and_answer()).unwrap_or_else(|error| failure(&error.to_string()));
+    finish(&guarded(answer).unwrap_or_else(|block| (*block).into()))
 }
 
 fn read_and_answer() -> io::Result<Reply> {
@@ -31,8 +32,9 @@ fn failure(cause: &str) -> Reply {
 }
 
 /// Turns a panic into a block.
-pub(super) fn guarded(answer: impl FnOnce() -> Reply) -> Reply {
-    panic::catch_unwind(AssertUnwindSafe(answer)).unwrap_or_else(|_| failure("it met an internal error"))
+pub(super) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, Box<Block>> {
+    panic::catch_unwind(AssertUnwindSafe(work))
+        .map_err(|_| Block::new(guard::FAILURE, "it met an internal error").into())
 }
 
 /// The lock is held until the exit, so that only one reply is ever written.

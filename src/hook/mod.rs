@@ -2,8 +2,10 @@
 
 mod edge;
 mod perform;
+mod record;
 
 pub use edge::main;
+use record::Record;
 
 use crate::effect::Finding;
 use crate::host::{Payload, Reply, Unreadable};
@@ -11,7 +13,7 @@ use crate::judge::{Block, judge};
 use crate::places::Places;
 use crate::policy::Policy;
 use crate::rules::guard;
-use crate::text::shell_quote;
+use crate::text::{shell_quote, spell};
 use crate::world::World;
 
 /// What a call would do, and each reason to stop it.
@@ -26,6 +28,21 @@ pub struct Review {
 pub enum Request<'r> {
     Line(&'r str),
     Argv(&'r [String]),
+}
+
+impl Request<'_> {
+    fn spelled(self) -> String {
+        match self {
+            Self::Line(line) => line.into(),
+            Self::Argv(argv) => spell(argv.iter().map(String::as_str)),
+        }
+    }
+}
+
+impl From<Block> for Review {
+    fn from(block: Block) -> Self {
+        Self { blocks: vec![block], ..Self::default() }
+    }
 }
 
 impl From<Unreadable> for Block {
@@ -49,7 +66,7 @@ impl From<Block> for Reply {
 pub fn review(payload: &Payload, places: &Places, policy: &Policy) -> Review {
     match payload.action().and_then(|action| perform::findings(&action, places)) {
         Ok(findings) => Review { blocks: judge(&findings, places, policy), findings },
-        Err(unreadable) => Review { blocks: vec![unreadable.into()], ..Review::default() },
+        Err(unreadable) => Block::from(unreadable).into(),
     }
 }
 
@@ -57,16 +74,23 @@ pub fn review(payload: &Payload, places: &Places, policy: &Policy) -> Review {
 pub fn answer(bytes: &[u8], world: &World) -> Reply {
     match Payload::parse(bytes) {
         Ok(payload) if payload.hook_event_name.as_deref() == Some("PostToolUse") => Reply::Silent,
-        Ok(payload) => before(&payload, world),
-        Err(unreadable) => Block::from(unreadable).into(),
+        Ok(payload) => before(&payload, None, world),
+        Err(unreadable) => {
+            let (review, policy) = (Block::from(unreadable).into(), Policy::load(&Places::new(world)));
+            Record { payload: &Payload::default(), request: None, review: &review, policy: &policy, world }
+                .conclude(None)
+        }
     }
 }
 
 /// The reply to a call that is about to run.
-fn before(payload: &Payload, world: &World) -> Reply {
+fn before(payload: &Payload, request: Option<Request>, world: &World) -> Reply {
     let places = Places::new(world);
     let policy = Policy::load(&places);
-    review(payload, &places, &policy).blocks.into_iter().next().map_or(Reply::Silent, Reply::from)
+    // A call that makes the analysis fail is logged like any other, so that it can be permitted and reported.
+    let review = edge::guarded(|| review(payload, &places, &policy)).unwrap_or_else(|block| (*block).into());
+    let record = Record { payload, request, review: &review, policy: &policy, world };
+    record.conclude(record.permission())
 }
 
 /// Why the hook would block a command, if it would.
@@ -75,7 +99,8 @@ pub fn refusal(world: &World, request: Request) -> Option<String> {
         Request::Line(line) => line.to_owned(),
         Request::Argv(argv) => argv.iter().map(|word| shell_quote(word)).collect::<Vec<_>>().join(" "),
     };
-    match edge::guarded(|| before(&Payload::exec(&line), world)) {
+    match edge::guarded(|| before(&Payload::exec(&line), Some(request), world)).unwrap_or_else(|block| (*block).into())
+    {
         Reply::Block { reason, .. } => Some(reason),
         Reply::Silent | Reply::Output(_) => None,
     }

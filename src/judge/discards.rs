@@ -22,6 +22,9 @@ impl Judge<'_> {
         if !self.policy.blocks_every_discard() && (is_throwaway || matches!(what, Discarded::Unconflicted { .. })) {
             return None;
         }
+        if self.is_lifted_by_worktree_mode(folder, what) {
+            return None;
+        }
         let at_stake = match what {
             Discarded::Untracked { .. } => "untracked files",
             Discarded::Stash(_) => "stashed changes",
@@ -29,5 +32,20 @@ impl Judge<'_> {
             _ => "uncommitted changes",
         };
         self.block(rule, at_stake)
+    }
+
+    /// Worktree mode gives up a linked worktree's own changes, and nothing that the repository shares.
+    fn is_lifted_by_worktree_mode(&self, folder: &Target, what: &Discarded) -> bool {
+        let is_own = match what {
+            Discarded::Changes { .. } | Discarded::Untracked { .. } => true,
+            Discarded::Reset { to } => to.as_ref().is_none_or(|commit| commit == "HEAD"),
+            _ => false,
+        };
+        let world = self.places.world;
+        let is_linked = || {
+            let pointer = world.read(&format!("{}/.git", world.work_tree(&folder.path)?))?;
+            Some(path::name(path::parent(pointer.trim())) == "worktrees")
+        };
+        self.policy.worktree_mode() && is_own && !folder.remote && folder.is_known() && is_linked() == Some(true)
     }
 }

@@ -9,7 +9,6 @@ use memchr::memmem::Finder;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::permissions::Request;
 use crate::path;
 use crate::world::World;
 
@@ -46,8 +45,8 @@ pub struct Entry {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub faults: Vec<Fault>,
     /// What `catchnet allow` needs to recognise a blocked call.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub request: Option<Request>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub digests: Vec<String>,
     /// The id of the permission that let the call through.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub permission: Option<String>,

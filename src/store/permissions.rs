@@ -15,15 +15,6 @@ const UNUSED_LIFE: SignedDuration = SignedDuration::from_mins(10);
 /// How long it lasts after that, since `safe-exec` may check the same call again.
 const USED_LIFE: SignedDuration = SignedDuration::from_secs(60);
 
-/// A blocked call as digests, which recognise it exactly and hold none of its secrets.
-#[derive(Clone, Debug, Deserialize, Serialize)]
-pub struct Request {
-    pub call: String,
-    /// The `safe-exec` commands in the call.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub inner: Vec<String>,
-}
-
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Permission {
     pub v: u32,
@@ -31,12 +22,12 @@ pub struct Permission {
     pub id: String,
     pub command: String,
     pub folder: String,
-    pub request: Request,
+    pub digests: Vec<String>,
     /// The rules that the user saw. If a script changes and breaks another, the call is blocked again.
     pub rules: Vec<String>,
     pub always: bool,
     pub granted: Timestamp,
-    /// When a one-off permission was first used, or a lasting one last.
+    /// When a one-off permission was first used.
     pub used: Option<Timestamp>,
 }
 
@@ -47,7 +38,7 @@ impl Permission {
             id: entry.id.clone(),
             command: entry.command.clone(),
             folder: entry.folder.clone(),
-            request: entry.request.clone()?,
+            digests: Some(entry.digests.clone()).filter(|digests| !digests.is_empty())?,
             rules: entry.faults.iter().map(|fault| fault.rule.clone()).collect(),
             always,
             granted: now,
@@ -67,19 +58,13 @@ impl Permission {
         fs::remove_file(self.file(world))
     }
 
-    fn was_just_used(&self, now: Timestamp) -> bool {
-        self.used.is_some_and(|used| now.duration_since(used).abs() <= USED_LIFE)
-    }
-
     fn is_live(&self, now: Timestamp) -> bool {
-        let is_waiting = self.used.is_none() && now.duration_since(self.granted).abs() <= UNUSED_LIFE;
-        self.always || is_waiting || self.was_just_used(now)
+        let (since, life) = self.used.map_or((self.granted, UNUSED_LIFE), |used| (used, USED_LIFE));
+        self.always || now.duration_since(since).abs() <= life
     }
 
-    fn covers(&self, call: &str, folder: &str, rules: &[&str], now: Timestamp) -> bool {
-        // The call that the hook just let through may have changed folder on its way to `safe-exec`.
-        let is_inner = self.request.inner.iter().any(|inner| inner == call);
-        (self.folder == folder && (self.request.call == call || is_inner) || is_inner && self.was_just_used(now))
+    fn covers(&self, digests: &[String], rules: &[&str]) -> bool {
+        digests.iter().any(|digest| self.digests.contains(digest))
             && rules.iter().all(|rule| self.rules.iter().any(|seen| seen == rule))
     }
 }
@@ -96,12 +81,11 @@ pub fn live(world: &World, now: Timestamp) -> Vec<Permission> {
 }
 
 /// Uses the permission for a call that breaks `rules`, and gives its id. One whose use cannot be noted is not used.
-pub fn redeem(world: &World, call: &str, folder: &str, rules: &[&str], now: Timestamp) -> Option<String> {
-    let mut permission =
-        live(world, now).into_iter().rfind(|permission| permission.covers(call, folder, rules, now))?;
-    if permission.always || permission.used.is_none() {
+pub fn redeem(world: &World, digests: &[String], rules: &[&str], now: Timestamp) -> Option<String> {
+    let mut permission = live(world, now).into_iter().find(|permission| permission.covers(digests, rules))?;
+    if !permission.always && permission.used.is_none() {
         permission.used = Some(now);
-        permission.save(world).ok().or(permission.always.then_some(()))?;
+        permission.save(world).ok()?;
     }
     Some(permission.id)
 }
