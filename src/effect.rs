@@ -132,6 +132,8 @@ pub enum Effect {
     },
     /// Text from the network is printed or saved.
     Fetch,
+    /// The same under `safe-exec`, whose markers reach the model around it.
+    FencedFetch,
     /// `folder` is where git runs; `after` indexes the [`Effect::Git`] findings that are sure to have succeeded.
     Discard {
         folder: Target,

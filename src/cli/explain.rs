@@ -143,7 +143,7 @@ fn describe(effect: &Effect, places: &Places) -> Option<String> {
                 Sink::Commit => format!("commits {what}"),
             }
         }
-        Effect::Fetch => "downloads text".into(),
+        Effect::Fetch | Effect::FencedFetch => "downloads text".into(),
         Effect::Discard { folder, .. } => format!("may discard work in {}", name(folder)),
         Effect::Breach { rule, subject } => format!("would {}", rule.harm.replace("{}", subject)),
         Effect::Run { .. } | Effect::Git { .. } => return None,

@@ -7,6 +7,8 @@ use std::io::{self, Write};
 use clap::Parser;
 
 use crate::fence::{self, CANNOT_RUN, Fence, Id, Job};
+use crate::hook::{self, Request};
+use crate::world::World;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -63,6 +65,13 @@ pub fn main() -> i32 {
 impl Args {
     fn run(self) -> super::Result<i32> {
         let Self { line, max_bytes, mark, raw, uuid, command } = self;
+        let world =
+            World::real().map_err(|error| format!("the command cannot be checked, so it was not run: {error}"))?;
+        let argv: Vec<String> = command.iter().map(|word| word.to_string_lossy().into()).collect();
+        let text = line.as_ref().map(|line| line.to_string_lossy());
+        if let Some(reason) = hook::refusal(&world, text.as_deref().map_or(Request::Argv(&argv), Request::Line)) {
+            return Err(reason.into());
+        }
         let mut words = command.into_iter();
         let job = line.map_or_else(|| Job::Program(words.next().unwrap_or_default(), words.collect()), Job::Line);
         Ok(fence::run(&Fence { id: uuid.unwrap_or_else(Id::random), raw, mark, max_bytes }, &job)?)

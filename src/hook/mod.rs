@@ -1,5 +1,6 @@
 //! The path from a payload to a reply, which the hook, `explain` and `safe-exec` share.
 
+mod after;
 mod edge;
 mod perform;
 mod record;
@@ -73,7 +74,7 @@ pub fn review(payload: &Payload, places: &Places, policy: &Policy) -> Review {
 /// The reply to the bytes that Devin sent.
 pub fn answer(bytes: &[u8], world: &World) -> Reply {
     match Payload::parse(bytes) {
-        Ok(payload) if payload.hook_event_name.as_deref() == Some("PostToolUse") => Reply::Silent,
+        Ok(payload) if payload.hook_event_name.as_deref() == Some("PostToolUse") => after::reply(&payload, world),
         Ok(payload) => before(&payload, None, world),
         Err(unreadable) => {
             let (review, policy) = (Block::from(unreadable).into(), Policy::load(&Places::new(world)));

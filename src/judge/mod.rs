@@ -113,7 +113,7 @@ impl Judge<'_> {
             Effect::Reveal { source, sink } => self.reveal(source, sink),
             Effect::Discard { folder, what, rule, after } => self.discard(index, folder, what, rule, after),
             Effect::Breach { rule, subject } => self.block(rule, subject),
-            Effect::Fetch | Effect::Git { .. } => None,
+            Effect::Fetch | Effect::FencedFetch | Effect::Git { .. } => None,
         }
     }
 

@@ -5,6 +5,7 @@ mod archives;
 mod copying;
 mod credentials;
 mod disks;
+mod fetchers;
 mod files;
 mod filters;
 mod find;
@@ -62,6 +63,7 @@ const PARTIAL: &[Table] = &[
     git::PROGRAMS,
     wrappers::PROGRAMS,
     network::PROGRAMS,
+    fetchers::PROGRAMS,
     archives::PROGRAMS,
     credentials::PROGRAMS,
     disks::PROGRAMS,

@@ -2,7 +2,8 @@
 
 use super::options::Options;
 use super::{Call, Table};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Port};
+use crate::effect::Effect;
 use crate::text::listed;
 use crate::value::{Stream, Value};
 
@@ -21,7 +22,8 @@ pub const PROGRAMS: Table = &[
         wrap(analysis, call, "-t -w -s -p -n --unit", 0)
     }),
     ("chrt taskset chroot gosu su-exec setuidgid", |analysis, call| wrap(analysis, call, "", 1)),
-    ("su runuser script flock sg nix-shell safe-exec", command_option),
+    ("su runuser script flock sg nix-shell", command_option),
+    ("safe-exec", safe_exec),
     ("watch", watch),
     ("entr nodemon watchexec", |analysis, call| {
         let options = Options::leading(call.arguments, "-x --exec -w --watch -e --exts");
@@ -111,17 +113,29 @@ fn env(analysis: &mut Analysis, call: &Call) {
 
 /// Programs that take a shell line after `-c`, wherever that stands, or else a command.
 fn command_option(analysis: &mut Analysis, call: &Call) {
-    let valued = "-c --command --run -u -g -s -w -E --user --shell --timeout --uuid --max-bytes";
+    let valued = "-c --command --run -u -g -s -w -E --user --shell --timeout";
     let leading = Options::leading(call.arguments, valued);
-    let takes_command = listed("flock safe-exec", call.name) && leading.word(1) != "-c"
-        || call.name == "safe-exec"
-        || leading.has("-u --user");
+    let takes_command = call.name == "flock" && leading.word(1) != "-c" || leading.has("-u --user");
     let options = if takes_command { leading } else { call.options(valued) };
     match options.value("-c --command --run") {
         Some(line) => analysis.run_shell(line),
         None if takes_command => analysis.run(options.after((call.name == "flock").into())),
         None if call.name == "script" => analysis.run(Options::leading(call.arguments, valued).after(1)),
         None => analysis.run(&["sh".into()]),
+    }
+}
+
+fn safe_exec(analysis: &mut Analysis, call: &Call) {
+    let options = Options::leading(call.arguments, "-c --uuid --max-bytes");
+    let start = analysis.findings.len();
+    match options.value("-c") {
+        Some(line) => analysis.run_shell(line),
+        None => analysis.run(&options.operands),
+    }
+    // A filter after it, such as `tail` or `grep`, may drop the markers.
+    if matches!(analysis.port(1), Port::Model) {
+        let fetches = analysis.findings[start..].iter_mut().filter(|finding| matches!(finding.effect, Effect::Fetch));
+        fetches.for_each(|finding| finding.effect = Effect::FencedFetch);
     }
 }
 

@@ -1,6 +1,7 @@
 //! What the guard keeps between calls, in private files under the state folder.
 
 pub mod excerpt;
+pub mod fenced_shells;
 pub mod log;
 pub mod permissions;
 

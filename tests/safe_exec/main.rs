@@ -2,6 +2,8 @@
 
 #![cfg(unix)]
 
+mod automatic;
+
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -176,8 +178,9 @@ fn the_status_is_the_commands() {
 fn arguments_are_not_parsed_again() {
     let words = ["printf", "%s|", "a b", "", "$HOME", "*", "--help", "--raw", "-c", "--", "; echo no"];
     for options in [&[][..], &["--"], &["--max-bytes=999"]] {
-        let mut command = Home::new().safe_exec(&[options, &words].concat());
-        let fenced = Running::start(command.current_dir(".").arg(OsStr::from_bytes(b"\xff"))).finish().fenced();
+        let home = Home::new();
+        let mut command = home.safe_exec(&[options, &words].concat());
+        let fenced = Running::start(command.arg(OsStr::from_bytes(b"\xff"))).finish().fenced();
         assert_eq!(fenced.out, "a b||$HOME|*|--help|--raw|-c|--|; echo no|\\xff|\n");
     }
 }
@@ -199,6 +202,26 @@ fn bad_arguments_are_named_and_nothing_runs() {
     }
     let help = run(&["--help"]);
     assert!(help.status == 0 && help.stdout.contains("Examples:"));
+}
+
+/// The secret is made up, so none of these would do harm if it ran.
+#[test]
+fn what_the_hook_would_block_is_not_started() {
+    let home = Home::new();
+    fs::write(home.path(".env"), "API_KEY=made-up-9f8e7d6c5b4a\n").unwrap();
+    let cases: [&[&str]; 4] = [
+        &["cat", ".env"],
+        &["--raw", "--", "env", "cat", ".env"],
+        &["-c", "touch started; cat .env"],
+        &["sh", "-c", "touch started; cat .env"],
+    ];
+    for arguments in cases {
+        let ran = Running::start(&mut home.safe_exec(arguments)).finish();
+        assert!(ran.status == 126 && ran.stdout.is_empty() && ran.stderr.contains(".env"), "{ran:?}");
+        assert!(!home.path("started").exists());
+    }
+    let mention = Running::start(&mut home.safe_exec(&["echo", "$(cat .env)", ";", "cat", ".env"])).finish();
+    assert_eq!(mention.fenced().out, "$(cat .env) ; cat .env\n");
 }
 
 #[test]
