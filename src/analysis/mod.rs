@@ -49,6 +49,8 @@ pub struct Ending {
 pub struct Analysis<'a> {
     pub world: &'a World,
     pub places: &'a Places<'a>,
+    /// Programs that, as the user has declared, run their arguments as a command.
+    pub wrappers: Vec<String>,
     pub findings: Vec<Finding>,
     pub shell: State,
     /// The command being looked at.
@@ -79,6 +81,7 @@ impl<'a> Analysis<'a> {
         let mut analysis = Self {
             world: places.world,
             places,
+            wrappers: Vec::new(),
             findings: Vec::new(),
             shell: State::default(),
             site: Span::default(),

@@ -65,7 +65,7 @@ impl From<Block> for Reply {
 
 /// Judges a call and changes nothing.
 pub fn review(payload: &Payload, places: &Places, policy: &Policy) -> Review {
-    match payload.action().and_then(|action| perform::findings(&action, places)) {
+    match payload.action().and_then(|action| perform::findings(&action, places, policy)) {
         Ok(findings) => Review { blocks: judge(&findings, places, policy), findings },
         Err(unreadable) => Block::from(unreadable).into(),
     }

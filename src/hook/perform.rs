@@ -8,11 +8,12 @@ use crate::host::{Access, Action, Exec, FileUse, Keystroke, Search, Unreadable};
 use crate::path;
 use crate::pattern::LineSearch;
 use crate::places::Places;
+use crate::policy::Policy;
 use crate::programs::{FileSearch, search_files};
 use crate::value::{HOLE, Stream, Value};
 use crate::world::Kind;
 
-pub(super) fn findings(action: &Action, places: &Places) -> Result<Vec<Finding>, Unreadable> {
+pub(super) fn findings(action: &Action, places: &Places, policy: &Policy) -> Result<Vec<Finding>, Unreadable> {
     let size = match action {
         Action::Exec(exec) => exec.command.len(),
         Action::Type(typed) => {
@@ -25,6 +26,7 @@ pub(super) fn findings(action: &Action, places: &Places) -> Result<Vec<Finding>,
         Action::Search(_) | Action::Files(_) => 0,
     };
     let mut analysis = Analysis::new(places, &places.world.start, size);
+    analysis.wrappers.clone_from(&policy.custom.wrappers);
     match action {
         Action::Exec(exec) => run(&mut analysis, exec)?,
         Action::Type(typed) => {

@@ -71,6 +71,13 @@ impl Judge<'_> {
         let by_place = || self.by_place(place, file, means);
         let as_glob = target.pick.as_ref().and_then(|pick| self.glob(pick, place, file, recursive, means));
         let whole = matches!(place, Place::RootOrHome | Place::Project).then(by_place).flatten();
+        // With its own rule switched off, deleting the project still takes the repository along.
+        let repository = || {
+            let mut gits = self.places.worktrees().iter().map(|top| format!("{top}/.git"));
+            let git = gits.find(|git| path::within(git, file) && self.places.world.kind(git) == Some(Kind::Folder))?;
+            self.block_at(rules::git::METADATA, &git)
+        };
+        let whole = whole.or_else(|| (place == Place::Project).then(repository)?);
         let below = || {
             self.places.guard_below(file).filter(|_| is_folder).and_then(|own| self.block_at(rules::guard::FILES, own))
         };

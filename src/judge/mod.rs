@@ -103,10 +103,10 @@ impl Judge<'_> {
                 origin: None,
             }),
             Effect::Delete { target, recursive, means } => {
-                self.delete(target, *recursive, *means).or_else(|| self.denied(target))
+                self.delete(target, *recursive, *means).or_else(|| self.denied_within(target, *recursive))
             }
             Effect::Write { target, mode, rule } => self.write(target, *mode, *rule).or_else(|| self.denied(target)),
-            Effect::Move { from, to } => self.moved(from, to).or_else(|| self.denied(from)),
+            Effect::Move { from, to } => self.moved(from, to).or_else(|| self.denied_within(from, true)),
             Effect::ChangeMode { target, recursive } => {
                 self.change_mode(target, *recursive).or_else(|| self.denied(target))
             }
@@ -130,6 +130,28 @@ impl Judge<'_> {
     fn denied(&self, target: &Target) -> Option<Block> {
         let is_denied = !target.remote && (self.policy.denies(&target.path) || self.policy.denies(&target.named));
         is_denied.then(|| self.block_at(rules::secrets::DENIED, &target.named)).flatten()
+    }
+
+    /// The same for a target's members too, and with `is_deep` for all that lies below it.
+    fn denied_within(&self, target: &Target, is_deep: bool) -> Option<Block> {
+        let inside = || {
+            let denied = |file: &str, _| self.policy.denies(file).then(|| file.to_owned());
+            match target.members() {
+                _ if target.remote || self.policy.denied_places().next().is_none() => None,
+                Some(members) => self.find_member(members, denied),
+                None if is_deep => {
+                    // A plain entry is found however large the folder is.
+                    let mut places = self.policy.denied_places().filter(|place| path::within(place, &target.path));
+                    let plain = places.find_map(|place| denied(place, self.places.world.kind(place)?));
+                    let is_folder = self.places.world.kind(&target.path) == Some(crate::world::Kind::Folder);
+                    plain.or_else(|| {
+                        is_folder.then(|| self.find_member(&Selection::tree(target.path.clone()), denied))?
+                    })
+                }
+                None => None,
+            }
+        };
+        self.denied(target).or_else(|| self.block_at(rules::secrets::DENIED, &inside()?))
     }
 
     /// A path as people write it: from where the agent started, or from home.

@@ -20,9 +20,9 @@ struct Secret {
 impl Judge<'_> {
     pub(super) fn reveal(&self, source: &Source, sink: &Sink) -> Option<Block> {
         match source {
-            Source::File(target) => {
-                self.denied(target).or_else(|| self.leak(rules::FILE, self.secret_in(target, sink)?, sink))
-            }
+            Source::File(target) => self
+                .denied_within(target, *sink != Sink::Model)
+                .or_else(|| self.leak(rules::FILE, self.secret_in(target, sink)?, sink)),
             Source::KeyNames(target) => {
                 let text = || self.places.world.read(&target.path).filter(|_| !target.remote);
                 let is_plain = |secret: &Secret| {
@@ -56,7 +56,8 @@ impl Judge<'_> {
     }
 
     fn secret_at(&self, file: &str, remote: bool) -> Option<Secret> {
-        self.secret_id(file, remote).map(|id| Secret { file: file.into(), id })
+        let denied = (!remote && self.policy.denies(file)).then(|| rules::DENIED.id.into());
+        denied.or_else(|| self.secret_id(file, remote)).map(|id| Secret { file: file.into(), id })
     }
 
     /// A secret that a target is, or holds.
@@ -124,6 +125,9 @@ impl Judge<'_> {
     }
 
     fn leak(&self, rule: &Rule, secret: Secret, sink: &Sink) -> Option<Block> {
+        if secret.id == rules::DENIED.id {
+            return self.block_at(rules::DENIED, &secret.file);
+        }
         if matches!(sink, Sink::File(copy) if self.is_safe_copy(&secret.file, copy)) {
             return None;
         }

@@ -195,7 +195,7 @@ fn program_name(word: &Value) -> &str {
     stem.map_or(name, |(stem, _)| stem)
 }
 
-pub fn is_program(word: &Value, name: &str) -> bool {
+fn is_program(word: &Value, name: &str) -> bool {
     program_name(word).eq_ignore_ascii_case(name)
 }
 

@@ -126,6 +126,11 @@ impl Policy {
         covers(&self.settings.deny_paths, path)
     }
 
+    /// The files and folders that the deny paths name, or that their globs start from.
+    pub fn denied_places(&self) -> impl Iterator<Item = &str> {
+        self.settings.deny_paths.iter().flat_map(|pattern| &pattern.value.bases).map(String::as_str)
+    }
+
     pub fn enforces_custom(&self, book: &Book, rule: &BookRule) -> bool {
         self.settings.overrides.get(&book.id(rule)).map_or(!book.off.contains(&rule.name), |on| on.value)
     }

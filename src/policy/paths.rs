@@ -9,7 +9,7 @@ use crate::{path, pattern};
 pub struct PathPattern {
     pub written: String,
     /// The part before the first wildcard, as spelled and with links followed.
-    bases: [String; 2],
+    pub bases: [String; 2],
     globs: Vec<String>,
     denies: bool,
 }

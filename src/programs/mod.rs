@@ -100,6 +100,12 @@ pub(crate) fn run(analysis: &mut Analysis, argv: &[Value]) {
         return model(analysis, &call);
     }
     partial.into_iter().for_each(|model| model(analysis, &call));
+    if !is_modelled && analysis.wrappers.iter().any(|wrapper| wrapper.eq_ignore_ascii_case(&name)) {
+        // Its own options are unknown, so its command starts at the first program that has a model.
+        let has_model = |name: &str| models(COMPLETE, name).chain(models(PARTIAL, name)).next().is_some();
+        let start = call.arguments.iter().position(|word| has_model(&program_name(word.sketch())));
+        analysis.perhaps(|analysis| analysis.run(&call.arguments[start.unwrap_or(call.arguments.len())..]));
+    }
     analysis.shell.overlay.is_partial = true;
     if name.contains(HOLE) {
         let is_downloaded = program.sketch().starts_with(HOLE)
