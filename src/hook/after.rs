@@ -7,6 +7,7 @@ use crate::effect::Effect;
 use crate::fence::{Fence, Id};
 use crate::host::{Payload, Reply};
 use crate::places::Places;
+use crate::policy::Policy;
 use crate::store::fenced_shells;
 use crate::text::listed;
 use crate::world::World;
@@ -41,7 +42,8 @@ pub(super) fn reply(payload: &Payload, world: &World) -> Reply {
 
 /// A command that can no longer be analyzed, say because it removed its own folder, may have fetched.
 fn fetches(payload: &Payload, world: &World) -> bool {
-    payload.action().is_ok_and(|action| match perform::findings(&action, &Places::new(world)) {
+    let places = Places::new(world);
+    payload.action().is_ok_and(|action| match perform::findings(&action, &places, &Policy::load(&places)) {
         Ok(findings) => findings.iter().any(|finding| matches!(finding.effect, Effect::Fetch)),
         Err(_) => true,
     })
