@@ -11,6 +11,13 @@ pub const PROGRAMS: Table = &[
     ("pip pip3 cargo brew", |analysis, call| registry(analysis, call, "search info index")),
     ("poetry gem composer conda mamba docker podman helm", |analysis, call| registry(analysis, call, "search")),
     ("gsutil rclone mc", |analysis, call| registry(analysis, call, "cat")),
+    ("aws gcloud", |analysis, call| {
+        let options = call.options("");
+        let copies_out = options.subcommand("s3 cp").is_some_and(|files| files.get(1).is_some_and(|to| to == "-"));
+        if copies_out || options.subcommand("storage cat").is_some() {
+            download(analysis, None);
+        }
+    }),
     ("dig drill host nslookup whois elinks curlie grpcurl wscat", |analysis, call| {
         if !call.options("").asks_for_help() {
             download(analysis, None);

@@ -69,7 +69,8 @@ fn curl(analysis: &mut Analysis, call: &Call) {
             None => upload_text(analysis, data),
         }
     }
-    for url in options.operands.iter().chain(options.values("--url")) {
+    let configured = (options.operands.is_empty() && options.has("-K --config")).then(Value::unknown);
+    for url in options.operands.iter().chain(options.values("--url")).chain(&configured) {
         let named = options.has("-O --remote-name").then(|| saved_name(options.value("--output-dir"), url));
         match (url.strip_prefix("file://"), options.value("-o --output").or(named.as_ref())) {
             (Some(file), Some(output)) => analysis.write(output, WriteMode::Replace, analysis.read(&file)),
@@ -83,10 +84,11 @@ fn wget(analysis: &mut Analysis, call: &Call) {
     let options = call.options("-O --output-document -P --directory-prefix -o -a -U -T -t -e -i --header --post-file --body-file --post-data --body-data");
     options.values("--post-file --body-file").for_each(|file| upload(analysis, file));
     options.values("--post-data --body-data").for_each(|data| upload_text(analysis, data));
-    for url in &options.operands {
+    let from_file = options.has("-i --input-file").then(Value::unknown);
+    for url in options.operands.iter().chain(&from_file) {
         let named = saved_name(options.value("-P --directory-prefix"), url);
         // Left to choose a name, it never replaces a file.
-        let unused = analysis.kind(&analysis.file(&named)).is_none().then_some(named).unwrap_or("/dev/null".into());
+        let unused = if analysis.kind(&analysis.file(&named)).is_none() { named } else { "/dev/null".into() };
         download(analysis, options.value("-O --output-document").or(Some(&unused)));
     }
 }
