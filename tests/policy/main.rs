@@ -1,5 +1,7 @@
 //! Living with the guard: policy files, permissions, the log and the commands around them.
 
+#[cfg(unix)]
+mod blocks;
 mod machine;
 mod manual;
 mod secrets;
