@@ -3,5 +3,7 @@
 #[cfg(unix)]
 mod commands;
 #[cfg(unix)]
+mod doctor;
+#[cfg(unix)]
 mod home;
 mod laws;
