@@ -96,7 +96,10 @@ impl Analysis<'_> {
         let (before, old) = (self.shell.clone(), Value::from(self.folder()));
         let mut stack = self.array(FOLDER_STACK).values();
         let destination = match (name, options.operands.first()) {
-            ("popd", _) | ("pushd", None) => stack.pop().unwrap_or_else(|| old.clone()),
+            ("popd", _) | ("pushd", None) => match stack.pop() {
+                Some(folder) => folder,
+                None => return Outcome::of(&self.shell, None),
+            },
             (_, Some(previous)) if previous == "-" => self.variable("OLDPWD"),
             (_, Some(folder)) => folder.clone(),
             (_, None) => self.variable("HOME"),
@@ -112,14 +115,16 @@ impl Analysis<'_> {
             self.set_array(FOLDER_STACK, stack.into_iter().take(64).chain((name == "pushd").then_some(old)));
             self.print(Stream::unknown());
         }
-        // An unknown folder stays unknown whether or not the step works.
-        let is_sure =
-            !target.is_known() || self.exists(&target) == Some(true) && self.kind(&target) == Some(Kind::Folder);
-        let failed = match is_sure {
-            true => (!target.is_known()).then(|| self.shell.clone()),
-            false => Some(before),
-        };
-        Outcome { failed: failed.map(|state| State { status: Some(1), ..state }), ..self.succeed() }
+        let succeeded = self.succeed();
+        if self.exists(&target) == Some(true) && self.kind(&target) == Some(Kind::Folder) {
+            return succeeded;
+        }
+        self.shell = before;
+        // A step to an unknown folder leaves the folder unknown, whether or not it works.
+        if !target.is_known() {
+            self.set_folder(&Value::unknown());
+        }
+        succeeded.or(Outcome::of(&self.shell, Some(false)))
     }
 
     fn source(&mut self, arguments: &[Value]) -> Outcome {

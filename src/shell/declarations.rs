@@ -63,6 +63,12 @@ impl Analysis<'_> {
         let (mut letters, mut declared) = (String::new(), Vec::new());
         for operand in operands {
             if let [Part::Assignment(assignment)] = operand.as_slice() {
+                // Unlike a plain assignment, an argument has its braces expanded, and the last value stays.
+                let last = super::braces::expand(&assignment.value).and_then(|mut words| words.pop());
+                let assignment = &last.map_or_else(
+                    || assignment.clone(),
+                    |value| Assignment { value, ..Assignment::clone(assignment) }.into(),
+                );
                 declared
                     .push((assignment.name.clone(), Some(self.assigned_content(assignment, letters.contains('A')))));
                 continue;

@@ -18,6 +18,11 @@ impl Analysis<'_> {
             _ => (self.take_input_text().derive(HOLE), None),
         };
         let line = if line.sketch().contains('\\') && !options.has("-r") { line.derive(HOLE) } else { line };
+        // A hole may be blanks, or end the line.
+        let line = match line.sketch().split_once(HOLE) {
+            Some((known, _)) if line.pick.is_none() => line.derive(format!("{}{HOLE}", known.trim_end())),
+            _ => line,
+        };
         let separators = self.assigned("IFS").unwrap_or_else(|| " \t\n".into());
         let separates = |character: char| character != HOLE && separators.sketch().contains(character);
         let is_blank = |character: char| character.is_whitespace() && separates(character);

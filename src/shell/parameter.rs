@@ -29,6 +29,10 @@ impl Analysis<'_> {
             return self.test_parameter(parameter, subject, (sign, colon), fields, quoting);
         }
         let subject = match subject {
+            Subject::Unset if !parameter.length => {
+                self.operate(parameter, Subject::Unset);
+                return self.push(fields, &self.unset_value(&parameter.name), quoting);
+            }
             Subject::Unset => Subject::One(self.unset_value(&parameter.name)),
             subject => subject,
         };

@@ -9,7 +9,7 @@ use crate::text::is_name;
 
 impl Parser<'_> {
     pub(super) fn compound(&mut self) -> Option<Form> {
-        if let Some(expression) = self.arithmetic() {
+        if let Some(expression) = self.expression() {
             return Some(Form::Arithmetic(expression));
         }
         if self.eat("(") {
@@ -29,7 +29,7 @@ impl Parser<'_> {
             "coproc" => Self::coprocess,
             _ => return None,
         };
-        self.at += keyword.len();
+        self.eat(keyword);
         Some(parse(self))
     }
 
@@ -62,10 +62,9 @@ impl Parser<'_> {
 
     fn for_loop(&mut self, is_menu: bool) -> Form {
         self.skip_blanks();
-        if self.eat("((") {
-            let [start, test] = [(); 2].map(|()| (self.parts(Mode::Arithmetic, b";)"), self.eat(";")).0);
-            let step = self.parts(Mode::Arithmetic, b")");
-            self.close("))");
+        let clauses =
+            self.arithmetic(|parser| [(); 3].map(|()| (parser.parts(Mode::Arithmetic, b";"), parser.eat(";")).0));
+        if let Some([start, test, step]) = clauses {
             return Form::Count { start, test, step, body: self.body() };
         }
         let name = self.word().and_then(|word| bare(&word).map(String::from)).unwrap_or_default();

@@ -9,6 +9,7 @@ use std::ops::Range;
 use super::ast::{Command, Form, Item, Join, List, Part, Pipeline, Script, bare};
 use crate::text::listed;
 
+const OPENERS: &str = "if while until for select case function coproc in ! { [[ ]]";
 const CLOSERS: &str = "then elif else fi do done esac }";
 const DECLARATIONS: &str = "declare typeset local export readonly";
 
@@ -91,12 +92,19 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// The next word if it is short enough to be a reserved one.
+    /// The next word, if it may be a reserved one.
     fn keyword(&mut self) -> &'a str {
         self.skip_blanks();
         let rest = self.rest();
         let length = rest.bytes().take(9).position(ends_word).unwrap_or(rest.len());
-        rest.get(..length).filter(|_| length < 9).unwrap_or_default().trim_end_matches('\\')
+        let word = rest.get(..length).filter(|_| length < 9).unwrap_or_default();
+        if !word.ends_with('\\') {
+            return word;
+        }
+        // A line may be continued in the middle of a word.
+        let start = self.at;
+        let is_next = |keyword: &&str| (self.eat(keyword) && self.peek().is_none_or(ends_word), self.at = start).0;
+        OPENERS.split(' ').chain(CLOSERS.split(' ')).find(is_next).unwrap_or_default()
     }
 
     fn eat_keyword(&mut self, keyword: &str) -> bool {
@@ -145,10 +153,9 @@ impl<'a> Parser<'a> {
                 closer.inspect(|closer| self.complain(|| format!("`{closer}` is missing")));
                 break;
             }
-            let length = self.keyword().len().max(1);
-            let stray = &self.rest()[..length];
+            let stray = Some(self.keyword()).filter(|keyword| !keyword.is_empty()).unwrap_or_else(|| &self.rest()[..1]);
             self.complain(|| format!("unexpected `{stray}`"));
-            self.at += length;
+            self.eat(stray);
             list.append(&mut self.list());
         }
         list

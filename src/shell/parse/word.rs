@@ -69,13 +69,22 @@ impl Parser<'_> {
             let opens_pattern =
                 || matches!(word.last(), Some(Part::Bare(text)) if text.ends_with(['*', '?', '+', '@', '!']));
             match byte {
-                _ if brackets == 0 && stops.contains(&byte) => break,
+                _ if (brackets == 0 || byte == b'}') && stops.contains(&byte) => break,
                 b'\\' => self.escape(mode, &mut word),
                 b'\'' if !quoted => {
                     let text = self.rest()[1..].split('\'').next().unwrap_or_default();
                     push_text(&mut word, text, true);
                     self.at += text.len() + 1;
                     self.close("'");
+                }
+                // These quotes stay in the text and let expansions through, yet they hide a closing brace.
+                b'\'' if mode == Mode::QuotedOperand && self.rest()[1..].contains('\'') => {
+                    let text = self.rest()[1..].split('\'').next().unwrap_or_default();
+                    let range = self.at..self.at + text.len() + 2;
+                    self.at = range.end;
+                    push_text(&mut word, "'", true);
+                    word.extend(self.apart(text, range, |parser| parser.parts(mode, b"")));
+                    push_text(&mut word, "'", true);
                 }
                 b'"' if mode != Mode::HereDocument => word.push(self.double()),
                 b'$' => self.dollar(mode, quoted, &mut word),
@@ -159,7 +168,7 @@ impl Parser<'_> {
     }
 
     /// `((…))`, unless the parentheses close apart and so are two subshells.
-    pub(super) fn arithmetic(&mut self) -> Option<Word> {
+    pub(super) fn arithmetic<T: Default>(&mut self, read: impl FnOnce(&mut Parser) -> T) -> Option<T> {
         let inside = self.rest().strip_prefix("((")?.as_bytes();
         let mut depth = 1;
         let end = inside.iter().position(|byte| {
@@ -167,28 +176,31 @@ impl Parser<'_> {
             depth == 0
         });
         // An unclosed run of parentheses is read as subshells, which meets the nesting limit soonest.
-        end.filter(|end| inside.get(end + 1) == Some(&b')'))?;
-        self.at += 2;
-        let expression = self.nested(|parser| parser.parts(Mode::Arithmetic, b")"));
-        self.close("))");
-        Some(expression)
+        let length = end.filter(|end| inside.get(end + 1) == Some(&b')'))?;
+        let (text, range) = (self.text, self.at + 2..self.at + 2 + length);
+        self.at = range.end + 2;
+        Some(self.nested(|parser| parser.apart(&text[range.clone()], range, read)))
+    }
+
+    pub(super) fn expression(&mut self) -> Option<Word> {
+        self.arithmetic(|parser| parser.parts(Mode::Arithmetic, b""))
     }
 
     fn dollar(&mut self, mode: Mode, quoted: bool, word: &mut Word) {
         self.at += 1;
         let part = match self.peek() {
-            Some(b'(') => self.arithmetic().map(Part::Arithmetic).unwrap_or_else(|| {
+            Some(b'(') => self.expression().map(Part::Arithmetic).unwrap_or_else(|| {
                 self.at += 1;
                 Part::Substitution(self.substitution())
             }),
-            Some(b'[') => Part::Arithmetic(self.index()),
+            Some(b'[') => Part::Arithmetic(self.index(b"]")),
             Some(b'{') => Part::Parameter(Rc::new(self.nested(|parser| parser.braced(quoted)))),
             Some(b'\'') if !quoted || mode == Mode::QuotedOperand => {
                 self.at += 1;
                 let (start, end) = self.escaped_text("'");
                 Part::Quoted(escapes::decode(&self.text[start..end]))
             }
-            Some(b'"') if !quoted => self.double(),
+            Some(b'"') if !quoted || mode == Mode::QuotedOperand => self.double(),
             _ => match self.parameter_name(false) {
                 name if name.is_empty() => return push_text(word, "$", quoted),
                 name => Part::Parameter(Rc::new(Parameter { name, ..Parameter::default() })),
@@ -208,10 +220,12 @@ impl Parser<'_> {
         rest[..length].into()
     }
 
-    fn index(&mut self) -> Word {
+    fn index(&mut self, stops: &[u8]) -> Word {
         self.at += 1;
-        let index = self.nested(|parser| parser.parts(Mode::Arithmetic, b"]"));
-        self.close("]");
+        let index = self.nested(|parser| parser.parts(Mode::Arithmetic, stops));
+        if !self.sees("}") {
+            self.close("]");
+        }
         index
     }
 
@@ -220,7 +234,7 @@ impl Parser<'_> {
         let names_more = self.rest().chars().nth(1).is_some_and(|next| next.is_alphanumeric() || "_@*#".contains(next));
         let (length, indirect) = (names_more && self.eat("#"), names_more && self.eat("!"));
         let name = self.parameter_name(true);
-        let index = (self.peek() == Some(b'[')).then(|| self.index());
+        let index = (self.peek() == Some(b'[')).then(|| self.index(b"]}"));
         let colon = self.rest().starts_with(':');
         let operator = match self.rest().as_bytes().get(usize::from(colon)) {
             Some(&sign @ (b'-' | b'=' | b'?' | b'+')) => {
@@ -233,7 +247,7 @@ impl Parser<'_> {
         let (mode, stops): (_, &[u8]) = match operator {
             Operator::Test { .. } if quoted => (Mode::QuotedOperand, b"}"),
             Operator::Replace(_) => (Mode::Operand, b"}/"),
-            Operator::Slice => (Mode::Arithmetic, b"}:"),
+            Operator::Slice => (Mode::Operand, b"}:"),
             _ => (Mode::Operand, b"}"),
         };
         // In `${path////_}` the third slash is the pattern.
@@ -249,9 +263,13 @@ impl Parser<'_> {
 
     /// `name=value`, or `[key]=value` in an array.
     pub(super) fn assignment(&mut self, in_array: bool) -> Option<Assignment> {
-        let rest = self.rest();
-        let (name, after) = rest.split_at(if in_array { 0 } else { name_length(rest) });
-        if !in_array && !crate::text::is_name(name) {
+        let (mut name, mut after) = (String::new(), self.rest());
+        while !in_array && name_length(after) > 0 {
+            let (piece, rest) = after.split_at(name_length(after));
+            name.push_str(piece);
+            after = rest.trim_start_matches("\\\n");
+        }
+        if !in_array && !crate::text::is_name(&name) {
             return None;
         }
         let mut depth = 0;
@@ -260,19 +278,20 @@ impl Parser<'_> {
             depth <= 0
         });
         let has_index = after.starts_with('[');
-        let sign = after.get(if has_index { index_length? + 1 } else { 0 }..)?;
-        if in_array && !has_index || !sign.starts_with('=') && !sign.starts_with("+=") {
+        let sign = after.get(if has_index { index_length? + 1 } else { 0 }..)?.trim_start_matches("\\\n");
+        if in_array && !has_index || !sign.strip_prefix('+').unwrap_or(sign).trim_start_matches("\\\n").starts_with('=')
+        {
             return None;
         }
-        self.at += name.len();
-        let index = has_index.then(|| self.index());
+        self.at = self.text.len() - after.len();
+        let index = has_index.then(|| self.index(b"]"));
         let append = self.eat("+");
         self.eat("=");
         let value = match self.eat("(") {
             true => vec![Part::Words(self.nested(Self::elements))],
             false => self.parts(Mode::Word, b""),
         };
-        Some(Assignment { name: name.into(), index, append, value })
+        Some(Assignment { name, index, append, value })
     }
 
     /// The words up to a closing parenthesis, after the opening one.

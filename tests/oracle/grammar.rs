@@ -1,0 +1,296 @@
+//! Scripts from the whole of bash's grammar. Their only command besides builtins is `rec`, and they write no file.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+
+type Text = BoxedStrategy<String>;
+
+const PLAIN: &[&str] =
+    &["a", "b", "ab", "x.txt", "sub", "sub/deep", "0", "1", "2", "07", "-n", "a=b", "a:b", "é", "+", "%"];
+const QUOTED: &[&str] = &[
+    "''",
+    "\"\"",
+    "'a b'",
+    "\" a  b \"",
+    "'*'",
+    "\\*",
+    "a\\ b",
+    "\"a'b\"",
+    "'a\"b'",
+    "\"\\$a\"",
+    "'$a'",
+    "\"a\\b\"",
+    "\\\\",
+    "$'a\\tb'",
+    "$'\\x41\\n'",
+    "$'\\''",
+    "$\"a\"",
+    "'a:b::c'",
+    "'*.txt'",
+    "'{a,b}'",
+    "\"~\"",
+    "a\\\nb",
+    "a#b",
+    "'/p/q.r.s'",
+];
+const WILD: &[&str] = &[
+    "*",
+    "*.txt",
+    "?.txt",
+    "s*/*",
+    "[xy].txt",
+    "[!x]*",
+    "*/",
+    ".h*",
+    "none*",
+    "{a,b}",
+    "{1..3}",
+    "{a,{b,c}d}",
+    "{,x}",
+    "{a}",
+    "{c..a}",
+    "{08..11..2}",
+];
+const EXPANSIONS: &[&str] = &[
+    "${V}",
+    "${#V}",
+    "${V:-W}",
+    "${V-W}",
+    "${V:+W}",
+    "${V+W}",
+    "${V:=W}",
+    "${V#P}",
+    "${V##P}",
+    "${V%P}",
+    "${V%%P}",
+    "${V/P/W}",
+    "${V//P/W}",
+    "${V/#P/W}",
+    "${V/%P}",
+    "${V:1}",
+    "${V:1:2}",
+    "${V: -2}",
+    "${V:0:-1}",
+    "${V^}",
+    "${V^^}",
+    "${V,,}",
+    "${r[@]}",
+    "${r[*]}",
+    "${r[0]}",
+    "${r[-1]}",
+    "${r[i]}",
+    "${#r[@]}",
+    "${!r[@]}",
+    "${r[@]:1}",
+    "${r[@]:1:1}",
+    "${r[@]#P}",
+    "${r[@]/P/W}",
+    "${m[k]}",
+    "${1}",
+    "${2:-W}",
+    "$@",
+    "$*",
+    "$#",
+    "${@:2}",
+    "${PWD}",
+    "${!ref}",
+    "$((N))",
+    "$(echo W)",
+    "$(printf %s- W W)",
+    "`echo ${V}`",
+    "$(pwd)",
+    "$(cd sub && pwd)",
+    "$(echo W; echo W)",
+    "$(rec W)",
+    "$(f W)",
+];
+const PATTERNS: &[&str] = &["a", "*", "?", "*.", ".*", "*/", "/*", "[ab]", "a*", "*b", "\"*\"", "${b}", "' '"];
+const NUMBERS: &[&str] = &[
+    "1",
+    "i",
+    "i + 2",
+    "i++",
+    "--i",
+    "i *= 2",
+    "7 / 2",
+    "i < 2",
+    "i == 1 ? 5 : 6",
+    "2 ** 3 - 1",
+    "i && (j = 4)",
+    "(i + 1) % 3",
+    "0x1f",
+    "!i",
+    "j",
+];
+const SIMPLE: &[&str] = &[
+    "rec W",
+    "rec W W",
+    "rec W W W",
+    "rec fail W",
+    "V=W",
+    "V=W",
+    "V+=W",
+    "V=W rec W",
+    "export V=W",
+    "declare V=W",
+    "unset V",
+    "r=(W W W)",
+    "r+=(W)",
+    "r[1]=W",
+    "r[5]=W",
+    "unset 'r[0]'",
+    "m[k]=W",
+    "set -- W W W",
+    "shift",
+    "((N))",
+    "let 'N'",
+    "IFS=:",
+    "unset IFS",
+    "cd sub",
+    "cd ..",
+    "cd none",
+    "cd \"$HOME\"",
+    "cd link",
+    "pushd sub >/dev/null",
+    "popd >/dev/null",
+    "f W W",
+    "read -r V V <<< W",
+    "read -ra r <<< W",
+    "printf -v V %s W",
+    "eval 'rec $a'",
+    "ref=V",
+    "T",
+    "set -f",
+    "set +f",
+    "{ read -r V; } <<E\n$a \\$b ${c:-x}\nE\n:",
+    "V=$(cat <<-'E'\n\t$a b\n\tE\n)",
+    "mapfile -t r <<< W",
+    "rec ~ ~/a x=~ a~",
+];
+const TESTS: &[&str] = &[
+    "[ -n \"${V}\" ]",
+    "[ -z \"${V}\" ]",
+    "[ \"${V}\" = a ]",
+    "[[ ${V} == P ]]",
+    "[[ ${V} != P && -n ${V} ]]",
+    "[ -d sub ]",
+    "[ -f x.txt -o -e none ]",
+    "[[ ! -e ${V} ]]",
+    "((N))",
+    "[ $# -gt 1 ]",
+    "rec W",
+    "rec fail",
+    "test ${V}",
+    "true",
+    "false",
+];
+const COMPOUND: &[&str] = &[
+    "L; L",
+    "L\nL",
+    "{ L; } && { L; }",
+    "T && { L; }",
+    "T || { L; }",
+    "T && { L; } || { L; }",
+    "! T",
+    "( L )",
+    "{ L; }",
+    "if T; then L; fi",
+    "if T; then L; else L; fi",
+    "if T; then L; elif T; then L; else L; fi",
+    "for V in W W; do L; done",
+    "for V; do L; done",
+    "for ((K = 0; K < 2; K++)); do L; done",
+    "for V in W W; do T && break; L; done",
+    "for V in W W; do T && continue; L; done",
+    "K=0; while ((K++ < 2)); do L; done",
+    "K=0; until ((K++ > 1)); do L; done",
+    "while read -r V; do L; done <<< $'a\\nb c'",
+    "case W in P) L;; P|P) L;; *) L;; esac",
+    "case W in P) L;& P) L;;& P) L;; esac",
+    "g() { local V=W; L; }; g W; unset -f g",
+    "function g { T && return; L; }; g W W; unset -f g",
+    "echo W | { read -r V; L; }",
+    "V=$( L )",
+    "( trap 'rec \"$a\"' EXIT; L )",
+    "( T && exit; L )",
+];
+
+/// A template in which each capital that `fill` knows stands for a generated part.
+fn template(templates: &'static [&'static str], fill: impl Fn(char) -> Option<Text> + Clone + 'static) -> Text {
+    let filled = move |template: &str| {
+        let stands_alone = |at: usize| {
+            let is_letter = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_uppercase);
+            !is_letter(template.as_bytes().get(at.wrapping_sub(1))) && !is_letter(template.as_bytes().get(at + 1))
+        };
+        let part = |(at, character)| {
+            fill(character).filter(|_| stands_alone(at)).unwrap_or_else(|| Just(String::from(character)).boxed())
+        };
+        template.char_indices().map(part).collect::<Vec<_>>().prop_map(|parts| parts.concat())
+    };
+    select(templates).prop_flat_map(filled).boxed()
+}
+
+fn one_of(texts: &'static [&'static str]) -> Text {
+    select(texts).prop_map(String::from).boxed()
+}
+
+/// The parts that any template may hold.
+fn part(name: char, word: &Text) -> Option<Text> {
+    match name {
+        'V' => Some(one_of(&["a", "b", "c"])),
+        'P' => Some(one_of(PATTERNS)),
+        'N' => Some(one_of(NUMBERS)),
+        'W' => Some(word.clone()),
+        _ => None,
+    }
+}
+
+fn word() -> Text {
+    let leaf = prop_oneof![3 => one_of(PLAIN), 2 => one_of(QUOTED)];
+    let nested = leaf.prop_recursive(2, 6, 2, |inner| {
+        let outer = inner.clone();
+        let expansion = template(EXPANSIONS, move |name| part(name, &inner));
+        let piece =
+            prop_oneof![2 => outer, 3 => expansion.clone(), 3 => expansion.prop_map(|text| format!("\"{text}\""))];
+        vec(piece, 1..3).prop_map(|pieces| pieces.concat())
+    });
+    prop_oneof![8 => nested.clone(), 1 => (one_of(WILD), prop_oneof![Just(String::new()), nested]).prop_map(|(wild, rest)| wild + &rest)].boxed()
+}
+
+pub fn script() -> Text {
+    let word = word();
+    let test = template(TESTS, {
+        let word = word.clone();
+        move |name| part(name, &word)
+    });
+    let fill = move |name| if name == 'T' { Some(test.clone()) } else { part(name, &word) };
+    let command = template(SIMPLE, fill.clone()).prop_recursive(3, 12, 3, move |inner| {
+        let fill = fill.clone();
+        let compound = template(COMPOUND, move |name| if name == 'L' { Some(inner.clone()) } else { fill(name) });
+        // Each loop counts with a variable of its own, so that every loop ends.
+        compound.prop_map(|text| text.replace('K', &format!("k{}", text.len())))
+    });
+    let start = "a='a b' b=ab i=1 ref=a; r=(x 'y z' ''); declare -A m; f() { echo \"$1\" $2; }; set -- p 'q r'";
+    let end = "rec \"$a\" \"$b\" \"$c\" \"$i\"; rec \"${r[@]}\"; rec \"$@\"";
+    vec(command, 1..5).prop_map(move |commands| format!("{start}\n{}\n{end}\n", commands.join("\n"))).boxed()
+}
+
+/// A script with pieces of syntax dropped in or taken out. It is only ever parsed.
+pub fn damaged_script() -> Text {
+    const PIECES: &[&str] = &[
+        "", " ", "\n", ";", "&", "|", "(", ")", "{ ", " }", "'", "\"", "`", "$", "\\", "\\\n", "#", "<", ">", "<<E",
+        "$(", "${", "((", "))", "[[ ", " ]]", "! ", "time ", "coproc ", "=", "[", "]", "2>&1", ";;", "in ", "x() ",
+        "<(", "&>", "=~ ",
+    ];
+    (script(), vec((any::<prop::sample::Index>(), 0..3_usize, select(PIECES)), 1..3))
+        .prop_map(|(script, changes)| {
+            let mut script: Vec<char> = script.split_once('\n').unwrap().1.chars().collect();
+            for (place, removed, piece) in changes {
+                let at = place.index(script.len());
+                script.splice(at..script.len().min(at + removed), piece.chars());
+            }
+            script.into_iter().collect()
+        })
+        .boxed()
+}
