@@ -7,6 +7,8 @@ use crate::text::{is_name, listed};
 
 pub const MARK: &str = "[redacted]";
 
+const MAX_LOGIN_BYTES: usize = 2048;
+
 /// How well-known tokens start, and how long the shortest is.
 const TOKEN_SHAPES: [(&str, usize); 3] = [
     ("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- xoxb- xoxp- xoxa- xoxs- xoxr- xapp- whsec_", 16),
@@ -21,7 +23,7 @@ const SECRET_HEADERS: &str = "authorization proxy-authorization cookie set-cooki
 /// Programs, with the options whose value is a secret. A `?` marks a value that is always attached.
 const SECRET_OPTIONS: [(&str, &str); 9] = [
     ("mysql mysqldump mysqladmin mysqlimport mysqlsh mariadb mariadb-dump mariadb-admin 7z 7za rar unrar", "-p?"),
-    ("sshpass login mongo mongosh mongodump mongorestore mongoimport mongoexport cqlsh cypher-shell", "-p"),
+    ("sshpass login twine mongo mongosh mongodump mongorestore mongoimport mongoexport cqlsh cypher-shell", "-p"),
     ("redis-cli valkey-cli", "-a"),
     ("sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool", "-P"),
     ("ldapsearch ldapadd ldapmodify add-generic-password", "-w"),
@@ -132,6 +134,16 @@ impl<'a> Scanner<'a> {
                 _ => {}
             }
         }
+        // With any program, `-p` and text like `hunter2` is a password, unlike `-pthread`, `-print0` or `-p8080`.
+        if let Some(attached) = word.strip_prefix("-p").filter(|text| text.len() >= 6 && !rest.starts_with('='))
+            && attached.contains(char::is_alphabetic)
+            && attached.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase())
+        {
+            return self.value(start + 2);
+        }
+        if word.starts_with("--") && listed(READS_A_SECRET, word) && self.text[next..].starts_with("<<<") {
+            return self.value(self.text.len() - self.text[next + 3..].trim_start_matches(' ').len());
+        }
         // The name may be quoted, as in JSON, or an index, as in `environ["NAME"] = …`.
         let after_name = rest.trim_start_matches(['\\', '"', '\'', ']']).trim_start_matches(' ');
         if let Some(assigned) = after_name.strip_prefix(['=', ':']).filter(|value| !value.starts_with(['=', ':'])) {
@@ -165,8 +177,11 @@ impl<'a> Scanner<'a> {
     /// The password in a URL, or the user where that may be a token.
     fn login(&self, scheme: &str, start: usize) -> Option<Range<usize>> {
         let rest = &self.text[start..];
-        let authority = rest.split(|c: char| c.is_whitespace() || "/\"'".contains(c)).next()?;
-        let login = &authority[..authority.rfind('@')?];
+        let url = rest[..rest.floor_char_boundary(MAX_LOGIN_BYTES)].split([' ', '\n', '"', '\'']).next()?;
+        let authority = url.split('/').next()?;
+        // What follows a colon and is no port is a password, even one with a slash in it.
+        let has_password = authority.rsplit_once(':').is_some_and(|(_, port)| port.starts_with(char::is_alphabetic));
+        let login = &url[..authority.rfind('@').or_else(|| url.find('@').filter(|_| has_password))?];
         let from = login.find(':').map(|colon| colon + 1).or(scheme.starts_with("http").then_some(0))?;
         (!is_reference(&login[from..])).then_some(start + from..start + login.len())
     }
@@ -187,7 +202,12 @@ impl<'a> Scanner<'a> {
                 let mut ends = inside.match_indices(closer).map(|(at, _)| at);
                 let length = ends.find(|&at| !inside[..at].ends_with('\\')).unwrap_or(inside.len());
                 self.at = start + quote.len() + length + closer.len();
-                (start + quote.len(), length)
+                // Text that touches the closing quote is more of the same value.
+                let after = self.text.get(self.at..).filter(|after| after.starts_with(char::is_alphanumeric));
+                match after.map(|after| after.find([' ', '\n']).unwrap_or(after.len())) {
+                    Some(more) => return Some(start..self.at + more),
+                    None => (start + quote.len(), length),
+                }
             }
             None => {
                 let ends = |at: usize, c: char| match self.quote {

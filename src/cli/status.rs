@@ -109,10 +109,12 @@ impl Status<'_> {
         writeln!(text, "Blocks        {} in the last 7 days", self.blocks_this_week)?;
 
         writeln!(text, "\n{bold}Settings{bold:#}")?;
-        let width = self.settings.iter().map(|setting| setting.key.len()).max().unwrap_or(0);
-        for Setting { key, value, source } in &self.settings {
-            let value = value.as_str().map_or_else(|| value.to_string(), whole);
-            writeln!(text, "  {:width$}  {value:8}  {}", whole(key), whole(source))?;
+        let rows = Vec::from_iter(self.settings.iter().map(|Setting { key, value, source }| {
+            [whole(key), value.as_str().map_or_else(|| value.to_string(), whole), whole(source)]
+        }));
+        let [keys, values] = [0, 1].map(|column| rows.iter().map(|row| row[column].len().min(60)).max().unwrap_or(0));
+        for [key, value, source] in &rows {
+            writeln!(text, "  {key:keys$}  {value:values$}  {source}")?;
         }
         if !self.permissions.is_empty() {
             writeln!(text, "\n{bold}Permissions{bold:#} (remove one with `catchnet allow ID --revoke`)")?;

@@ -27,8 +27,9 @@ pub fn locations(places: &Places) -> Vec<Location> {
     let world = places.world;
     let existing = |folders: [String; 2], project: Option<&str>| {
         let folders = Vec::from_iter(folders.into_iter().filter(|folder| world.kind(folder).is_some()));
-        // Home is only resolved when a folder turns up that could be the user's under another name.
-        (!folders.is_empty() && project.is_none_or(|project| project != places.home()))
+        // Where $HOME is a link, the walk passes the real home, and what lies there is no project's.
+        let is_users = |top| folders.iter().any(|folder| folder.ends_with(".cc-safety-net")) && top == places.home();
+        (!folders.is_empty() && !project.is_some_and(is_users))
             .then(|| Location { folders, project: project.map(String::from) })
     };
     let above = path::ancestors(&world.start).take_while(|folder| !path::within(&world.home, folder));
@@ -125,5 +126,6 @@ pub fn read(file: &Path) -> io::Result<String> {
     }
     let mut bytes = vec![0; metadata.len() as usize];
     File::open(file)?.read_exact(&mut bytes)?;
-    jsonc::decode(&bytes).map(String::from).map_err(io::Error::other)
+    jsonc::decode(&bytes).map_err(io::Error::other)?;
+    String::from_utf8(bytes).map_err(io::Error::other)
 }

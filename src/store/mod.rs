@@ -6,6 +6,7 @@ pub mod log;
 pub mod permissions;
 
 use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
@@ -58,9 +59,9 @@ pub fn read_json<T: DeserializeOwned>(file: &Path) -> Option<T> {
     serde_json::from_slice(&fs::read(file).ok()?).ok()
 }
 
-/// Eight random hexadecimal digits: short enough to type.
+/// Eight random hexadecimal digits: short enough to type. A hash seed costs at most one system call, a UUID six.
 pub fn new_id() -> String {
-    format!("{:08x}", uuid::Uuid::new_v4().as_fields().0)
+    format!("{:08x}", RandomState::new().hash_one(()) >> 32)
 }
 
 /// SHA-256 in hexadecimal, which is also a safe file name for any text.

@@ -35,6 +35,10 @@ const COMMANDS: &[&str] = &[
     "sshpass -p «hunter2» ssh host",
     "sshpass -p «hunter2» ssh -p 2222 host",
     "docker login -u al -p «hunter2» example.com",
+    "some-tool -p«hunter2» && cc -pthread -pedantic-errors && find . -print0 && docker run -p8080:80 app",
+    "docker login --password-stdin <<< «hunter2»",
+    "PASSWORD=«\"a\"b» psql postgres://app:«a/b»@db/shop",
+    "curl http://localhost:3000/@al https://example.com/@scope/name",
     "redis-cli -a «hunter2» ping",
     "echo «hunter2» | docker login --password-stdin",
     "echo «'hunter2'» | sudo -S apt update",
@@ -82,7 +86,7 @@ proptest! {
 
     #[test]
     fn no_text_before_a_token_hides_it(
-        before in mixed("TOKEN¦=¦:¦ ¦\"¦'¦\\¦é¦\n¦|¦echo ¦mysql ¦-p¦curl ¦-u¦https://¦@¦$¦-----BEGIN¦-----¦-----END¦Cookie¦login"),
+        before in mixed("TOKEN¦=¦:¦ ¦\"¦'¦\\¦é¦\n¦|¦echo ¦mysql ¦-p¦curl ¦-u¦https://¦@¦$¦-----BEGIN¦-----¦-----END¦Cookie¦login¦--with-token¦<<<¦x"),
     ) {
         let token = "ghp_0123456789abcdefABCDEF";
         let redacted = redact(&format!("{before} {token}"));
