@@ -7,8 +7,6 @@ use crate::text::{is_name, listed};
 
 pub const MARK: &str = "[redacted]";
 
-const MAX_LOGIN_BYTES: usize = 2048;
-
 /// How well-known tokens start, and how long the shortest is.
 const TOKEN_SHAPES: [(&str, usize); 3] = [
     ("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- xoxb- xoxp- xoxa- xoxs- xoxr- xapp- whsec_", 16),
@@ -177,11 +175,14 @@ impl<'a> Scanner<'a> {
     /// The password in a URL, or the user where that may be a token.
     fn login(&self, scheme: &str, start: usize) -> Option<Range<usize>> {
         let rest = &self.text[start..];
-        let url = rest[..rest.floor_char_boundary(MAX_LOGIN_BYTES)].split([' ', '\n', '"', '\'']).next()?;
-        let authority = url.split('/').next()?;
+        let authority = rest.split([' ', '\n', '"', '\'', '/']).next()?;
         // What follows a colon and is no port is a password, even one with a slash in it.
-        let has_password = authority.rsplit_once(':').is_some_and(|(_, port)| port.starts_with(char::is_alphabetic));
-        let login = &url[..authority.rfind('@').or_else(|| url.find('@').filter(|_| has_password))?];
+        let with_slash = || {
+            authority.rsplit_once(':').filter(|(_, port)| port.starts_with(char::is_alphabetic))?;
+            let end = authority.len() + rest[authority.len()..].find([' ', '\n', '"', '\'', ':', '@'])?;
+            rest[end..].starts_with('@').then_some(end)
+        };
+        let login = &rest[..authority.rfind('@').or_else(with_slash)?];
         let from = login.find(':').map(|colon| colon + 1).or(scheme.starts_with("http").then_some(0))?;
         (!is_reference(&login[from..])).then_some(start + from..start + login.len())
     }

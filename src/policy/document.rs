@@ -161,6 +161,10 @@ impl Sifter<'_> {
     fn sift(&mut self, value: Json) -> Option<Json> {
         let Some(fault) = self.fault(value.clone()) else { return Some(value) };
         match value {
+            // Only a fixed word, such as a level, can be wrong as it is and right in lower case.
+            Json::String(word) if self.fault(json!(word.trim().to_lowercase())).is_none() => {
+                Some(json!(word.trim().to_lowercase()))
+            }
             Json::Object(map) if self.fault(json!({})).is_none() => {
                 let sift = |(key, value): (String, _)| {
                     self.inside(Step::Key(key.clone()), |sifter| sifter.sift(value)).map(|value| (key, value))

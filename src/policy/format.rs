@@ -38,11 +38,8 @@ pub struct Safety {
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     #[default]
-    #[serde(alias = "Standard", alias = "STANDARD")]
     Standard,
-    #[serde(alias = "Strict", alias = "STRICT")]
     Strict,
-    #[serde(alias = "Paranoid", alias = "PARANOID")]
     Paranoid,
 }
 
@@ -97,9 +94,7 @@ pub struct SecretProtection {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Switch {
-    #[serde(alias = "On", alias = "ON")]
     On,
-    #[serde(alias = "Off", alias = "OFF")]
     Off,
 }
 
