@@ -2,10 +2,12 @@
 
 mod after;
 mod edge;
+mod memory;
 mod perform;
 mod record;
 
 pub use edge::main;
+use memory::Memory;
 use record::Record;
 
 use crate::effect::Finding;
@@ -88,10 +90,18 @@ pub fn answer(bytes: &[u8], world: &World) -> Reply {
 fn before(payload: &Payload, request: Option<Request>, world: &World) -> Reply {
     let places = Places::new(world);
     let policy = Policy::load(&places);
+    let mut memory = Memory::open(payload, world);
+    let remembering = || {
+        let mut review = review(payload, &places, &policy);
+        memory.iter_mut().for_each(|memory| memory.review(payload, &mut review, &places, &policy));
+        review
+    };
     // A call that makes the analysis fail is logged like any other, so that it can be permitted and reported.
-    let review = edge::guarded(|| review(payload, &places, &policy)).unwrap_or_else(|block| (*block).into());
+    let review = edge::guarded(remembering).unwrap_or_else(|block| (*block).into());
     let record = Record { payload, request, review: &review, policy: &policy, world };
-    record.conclude(record.permission())
+    let reply = record.conclude(record.permission());
+    memory.into_iter().filter(|_| reply == Reply::Silent).for_each(Memory::save);
+    reply
 }
 
 /// Why the hook would block a command, if it would.

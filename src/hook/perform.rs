@@ -14,6 +14,16 @@ use crate::value::{HOLE, Stream, Value};
 use crate::world::Kind;
 
 pub(super) fn findings(action: &Action, places: &Places, policy: &Policy) -> Result<Vec<Finding>, Unreadable> {
+    play(action, places, policy, |_| {}).map(|analysis| analysis.findings)
+}
+
+/// The analysis once the call has run in a shell that `prepare` has set up.
+pub(super) fn play<'a>(
+    action: &Action,
+    places: &'a Places<'a>,
+    policy: &Policy,
+    prepare: impl FnOnce(&mut Analysis<'a>),
+) -> Result<Analysis<'a>, Unreadable> {
     let size = match action {
         Action::Exec(exec) => exec.command.len(),
         Action::Type(typed) => {
@@ -27,6 +37,7 @@ pub(super) fn findings(action: &Action, places: &Places, policy: &Policy) -> Res
     };
     let mut analysis = Analysis::new(places, &places.world.start, size);
     analysis.wrappers.clone_from(&policy.custom.wrappers);
+    prepare(&mut analysis);
     match action {
         Action::Exec(exec) => run(&mut analysis, exec)?,
         Action::Type(typed) => {
@@ -39,7 +50,7 @@ pub(super) fn findings(action: &Action, places: &Places, policy: &Policy) -> Res
     }
     match analysis.has_given_up() {
         true => Err(Unreadable::TooLarge(format!("it nests more than {MAX_DEPTH} deep, or expands beyond the limit"))),
-        false => Ok(analysis.findings),
+        false => Ok(analysis),
     }
 }
 

@@ -3,6 +3,7 @@
 use serde_json::Value as Json;
 
 use super::{Unreadable, text};
+use crate::text::listed;
 
 /// Keys that move the cursor, erase or recall, so that the line is no longer what was typed.
 const EDITING_KEYS: [&str; 6] = ["ESC", "BS", "UP", "DOWN", "LEFT", "RIGHT"];
@@ -11,10 +12,10 @@ const EDITING_KEYS: [&str; 6] = ["ESC", "BS", "UP", "DOWN", "LEFT", "RIGHT"];
 pub enum Keystroke {
     /// Plain text, where Enter is a line break.
     Text(String),
-    /// `<C-c>`, which drops the line.
+    /// `<C-c>` or `<C-u>`, which drop the line.
     Interrupt,
-    /// Other keys, with no text.
-    Keys { ends_line: bool },
+    /// Other keys, with no text. `erased` counts the backspaces.
+    Keys { erased: usize, ends_line: bool },
 }
 
 #[derive(Debug)]
@@ -36,13 +37,16 @@ impl<'p> Typed<'p> {
         }
         let line = [plain, &keyed].concat().replace("\r\n", "\n").replace('\r', "\n");
         let raw_key = line.chars().find(|key| key.is_control() && !matches!(key, '\n' | '\t'));
+        let presses =
+            |names, raw: &[char]| keys.iter().filter(|key| listed(names, key)).count() + line.matches(raw).count();
         let keystroke = match keys.first().cloned().or(raw_key.map(|key| key.escape_default().to_string())) {
             None => Keystroke::Text(line),
             Some(key) if has_text(&line) => return Err(Unreadable::Keys(format!("text is mixed with the key {key}"))),
-            Some(_) if line.contains('\x03') || keys.iter().any(|key| key.eq_ignore_ascii_case("<C-c>")) => {
-                Keystroke::Interrupt
-            }
-            Some(_) => Keystroke::Keys { ends_line: line.contains('\n') },
+            Some(_) if presses("<C-c> <C-C> <C-u> <C-U>", &['\x03', '\x15']) > 0 => Keystroke::Interrupt,
+            Some(_) => Keystroke::Keys {
+                erased: presses("<BS> <C-h> <C-H>", &['\x08', '\x7f']),
+                ends_line: presses("<C-m> <C-M> <C-j> <C-J>", &['\n']) > 0,
+            },
         };
         Ok(Self { shell_id: input["shell_id"].as_str(), keystroke })
     }

@@ -12,17 +12,12 @@ const FOLDER: &str = "fenced-shells-v1";
 const LIFE: Duration = Duration::from_hours(7 * 24);
 
 fn file(world: &World, session: &str, shell: &str) -> PathBuf {
-    super::path(world, FOLDER).join(super::digest(format!("{session}\0{shell}").as_bytes()))
+    super::shell_file(world, FOLDER, session, shell)
 }
 
 /// Also forgets the shells that are too old to be running.
 pub fn add(world: &World, session: &str, shell: &str) {
-    for entry in fs::read_dir(super::path(world, FOLDER)).into_iter().flatten().flatten() {
-        let written = entry.metadata().and_then(|metadata| metadata.modified());
-        if written.is_ok_and(|written| written.elapsed().is_ok_and(|age| age > LIFE)) {
-            let _ = fs::remove_file(entry.path());
-        }
-    }
+    super::remove_older(&super::path(world, FOLDER), LIFE);
     let _ = super::replace(&file(world, session, shell), b"");
 }
 

@@ -4,11 +4,13 @@ pub mod excerpt;
 pub mod fenced_shells;
 pub mod log;
 pub mod permissions;
+pub mod shells;
 
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -24,6 +26,24 @@ pub const DOCTOR_SESSION: &str = "catchnet-doctor";
 /// A file or folder in the state folder, as the operating system spells it.
 pub fn path(world: &World, name: &str) -> PathBuf {
     world.native(&format!("{}/{name}", world.state_folder()))
+}
+
+/// The file in `folder` that is about one shell of one session.
+fn shell_file(world: &World, folder: &str, session: &str, shell: &str) -> PathBuf {
+    path(world, folder).join(digest(format!("{session}\0{shell}").as_bytes()))
+}
+
+fn is_older(metadata: &fs::Metadata, life: Duration) -> bool {
+    metadata.modified().is_ok_and(|written| written.elapsed().is_ok_and(|age| age > life))
+}
+
+/// Removes the files in `folder` that have not been written for `life`.
+fn remove_older(folder: &Path, life: Duration) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.metadata().is_ok_and(|metadata| is_older(&metadata, life)) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }
 
 /// Runs `create`, and again after making the private folders above `file` if they are missing.
