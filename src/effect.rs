@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use imbl::OrdSet;
+
 use crate::rules::Rule;
 use crate::selection::Selection;
 use crate::value::{HOLE, Source, Value};
@@ -80,24 +82,81 @@ pub enum Discarded {
     Unconflicted { paths: Vec<Value> },
     /// Uncommitted changes, and the commits that only the current branch holds if it moves to `to`.
     Reset { to: Option<Value> },
-    /// What `git clean` removes with these arguments.
-    Untracked { arguments: Vec<Value> },
+    /// What `git clean` removes with these options, spelled one to a word.
+    Untracked { options: Vec<Value>, paths: Vec<Value> },
     /// One stash, or all.
     Stash(Option<Value>),
     /// The commits that only these refs hold, once they are deleted or moved to `to`.
     Refs { names: Vec<Value>, to: Option<Value> },
-    /// Uncommitted changes in a linked worktree or a submodule.
+    /// Uncommitted changes in a linked worktree.
     Worktree(Target),
+    /// Uncommitted changes in the submodules under these pathspecs.
+    Submodules { paths: Vec<Value> },
     /// The reflog, unreachable objects or old history.
     History,
 }
 
+impl Discarded {
+    /// The pathspecs of the files that are replaced; none if that is all or nothing.
+    pub fn pathspecs(&self) -> &[Value] {
+        if let Self::Changes { paths, .. } | Self::Unconflicted { paths } = self { paths } else { &[] }
+    }
+}
+
+/// How much of the uncommitted work a stash or a commit takes. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Reach {
+    Part,
+    Staged,
+    Tracked,
+    Untracked,
+    Ignored,
+}
+
 /// A git command that changes what a later discard in the same call would lose.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum GitStep {
-    Stashed { untracked: bool },
-    StagedAll,
-    Committed { all_tracked: bool },
+    Stashed(Reach),
+    Applied(Value),
+    Popped,
+    /// No paths is the whole work tree.
+    Staged {
+        paths: Vec<Target>,
+        untracked: bool,
+    },
+    Unstaged,
+    Committed(Reach),
+    /// To a branch that is new if it has a `start`.
+    Switched {
+        to: Value,
+        start: Option<Value>,
+    },
+    /// Another ref now holds this revision.
+    Kept(Value),
+    Fetched {
+        prunes: bool,
+    },
+    /// The current branch gets commits from elsewhere, and perhaps conflicts.
+    Merged,
+    RemovedWorktree(Target),
+    ChangedFiles,
+    Unknown,
+}
+
+impl GitStep {
+    /// Whether it may leave uncommitted changes in any file.
+    pub fn changes_files(&self) -> bool {
+        matches!(self, Self::Applied(_) | Self::Popped | Self::Merged | Self::ChangedFiles | Self::Unknown)
+    }
+}
+
+/// What is sure about the findings so far, on every path through the call that leads here.
+#[derive(Clone, Debug, Default)]
+pub struct History {
+    /// The [`Effect::Git`] findings that have succeeded.
+    pub succeeded: OrdSet<usize>,
+    /// The finding that follows the last program which may have changed files without saying so.
+    pub unseen_before: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -134,12 +193,12 @@ pub enum Effect {
     Fetch,
     /// The same under `safe-exec`, whose markers reach the model around it.
     FencedFetch,
-    /// `folder` is where git runs; `after` indexes the [`Effect::Git`] findings that are sure to have succeeded.
+    /// `folder` is where git runs.
     Discard {
         folder: Target,
         what: Discarded,
         rule: &'static Rule,
-        after: Vec<usize>,
+        history: History,
     },
     Git {
         folder: Target,

@@ -18,6 +18,7 @@ pub mod platform;
 pub mod policy;
 pub mod programs;
 pub mod redact;
+pub mod repository;
 pub mod rules;
 pub mod selection;
 pub mod shell;

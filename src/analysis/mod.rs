@@ -118,10 +118,16 @@ impl<'a> Analysis<'a> {
     /// Records a git step, for later discards to lean on. Unless it `is_sure`, only those that follow its success may.
     pub fn git_step(&mut self, folder: Target, step: GitStep, is_sure: bool) {
         match is_sure {
-            true => drop(self.shell.overlay.git_steps.insert(self.findings.len())),
+            true => drop(self.shell.overlay.history.succeeded.insert(self.findings.len())),
             false => self.ending.git_step = Some(self.findings.len()),
         }
         self.emit(Effect::Git { folder, step });
+    }
+
+    /// Says that something has run which may have changed any file.
+    pub fn ran_unseen(&mut self) {
+        self.shell.overlay.is_partial = true;
+        self.shell.overlay.history.unseen_before = Some(self.findings.len());
     }
 
     /// Says that the running program cannot fail, so that what follows its `&&` always runs.
@@ -196,7 +202,9 @@ impl<'a> Analysis<'a> {
         } else if !is_seen {
             self.breach(rules::code::UNKNOWN_CODE, "");
         }
-        self.shell.overlay.is_partial |= !is_seen;
+        if !is_seen {
+            self.ran_unseen();
+        }
         is_seen
     }
 

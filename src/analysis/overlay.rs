@@ -3,8 +3,9 @@
 use std::ops::Bound;
 use std::rc::Rc;
 
-use imbl::{OrdMap, OrdSet};
+use imbl::OrdMap;
 
+use crate::effect::History;
 use crate::path;
 use crate::shell::unite;
 use crate::value::Stream;
@@ -35,15 +36,16 @@ pub struct Overlay {
     entries: OrdMap<Rc<str>, Entry>,
     /// A program that is not modelled has run, so a missing file may be there by now.
     pub is_partial: bool,
-    /// The [`crate::effect::Effect::Git`] findings that are sure to have succeeded.
-    pub git_steps: OrdSet<usize>,
+    pub history: History,
 }
 
 impl Overlay {
     pub fn merge(&mut self, other: &Overlay) {
         self.is_partial |= other.is_partial;
-        if !self.git_steps.ptr_eq(&other.git_steps) {
-            self.git_steps = self.git_steps.clone().intersection(other.git_steps.clone());
+        let (history, other_history) = (&mut self.history, &other.history);
+        history.unseen_before = history.unseen_before.max(other_history.unseen_before);
+        if !history.succeeded.ptr_eq(&other_history.succeeded) {
+            history.succeeded = history.succeeded.clone().intersection(other_history.succeeded.clone());
         }
         unite(&mut self.entries, &other.entries, |first, second| {
             let is_sure = first.is_some_and(|it| it.is_sure) && second.is_some_and(|it| it.is_sure);

@@ -174,9 +174,14 @@ impl Judge<'_> {
                 .flatten()
                 .filter(|block| !is_broad || block.rule != files::SECRET_FILE.id)
         };
+        let takes_only_locks =
+            members.filter.implies(&|test| matches!(test, Filter::Name(it) if it.ends_with(".lock")));
         let is_cleared = matches!(place, Place::Temporary | Place::Cache) || members.matched.is_some();
-        let whole =
-            || (is_broad || places::in_git_folder(root).is_some()).then(|| self.protected(root, means)).flatten();
+        let whole = || {
+            (is_broad || places::in_git_folder(root).is_some() && !takes_only_locks)
+                .then(|| self.protected(root, means))
+                .flatten()
+        };
         self.by_place(by_place, root, means)
             .or_else(whole)
             .or_else(|| (!is_cleared).then(|| self.find_member(members, hits)).flatten())

@@ -8,11 +8,13 @@ mod writes;
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
+use self::discards::Discard;
 use crate::effect::{Effect, Finding, Span, Target};
 use crate::path;
 use crate::places::Places;
 use crate::policy::Policy;
 use crate::redact::redact;
+use crate::repository::Repositories;
 use crate::rules::{self, Rule};
 use crate::selection::Selection;
 use crate::text::printable;
@@ -74,11 +76,14 @@ struct Judge<'a> {
     deleted_matches: OnceCell<HashMap<*const Selection, usize>>,
     /// How many more files the call may have looked at in searching folders.
     walk_budget: std::cell::Cell<usize>,
+    /// How many more findings the proofs of its discards may look back on.
+    proof_budget: std::cell::Cell<usize>,
+    git: Repositories<'a>,
 }
 
 /// Each rule that the findings break, in the order of the call.
 pub fn judge(findings: &[Finding], places: &Places, policy: &Policy) -> Vec<Block> {
-    let judge = Judge { places, policy, findings, deleted_matches: OnceCell::new(), walk_budget: 20_000.into() };
+    let judge = Judge::new(findings, places, policy);
     let mut blocks: Vec<Block> = Vec::new();
     let found = findings
         .iter()
@@ -92,7 +97,19 @@ pub fn judge(findings: &[Finding], places: &Places, policy: &Policy) -> Vec<Bloc
     blocks
 }
 
-impl Judge<'_> {
+/// The files whose changes the discards of a call would lose.
+pub fn discarded_files(findings: &[Finding], places: &Places, policy: &Policy) -> Vec<String> {
+    let judge = Judge::new(findings, places, policy);
+    let discards = findings.iter().enumerate().filter_map(|(index, finding)| Discard::of(index, &finding.effect));
+    discards.flat_map(|discard| judge.files_at_stake(&discard)).collect()
+}
+
+impl<'a> Judge<'a> {
+    fn new(findings: &'a [Finding], places: &'a Places<'a>, policy: &'a Policy) -> Self {
+        let (walk_budget, proof_budget, git) = (20_000.into(), 200_000.into(), Repositories::new(places));
+        Self { places, policy, findings, deleted_matches: OnceCell::new(), walk_budget, proof_budget, git }
+    }
+
     fn effect(&self, index: usize, effect: &Effect) -> Option<Block> {
         match effect {
             Effect::Run { argv, .. } => self.policy.custom_match(argv).map(|custom| Block {
@@ -111,7 +128,7 @@ impl Judge<'_> {
                 self.change_mode(target, *recursive).or_else(|| self.denied(target))
             }
             Effect::Reveal { source, sink } => self.reveal(source, sink),
-            Effect::Discard { folder, what, rule, after } => self.discard(index, folder, what, rule, after),
+            Effect::Discard { .. } => self.discard(&Discard::of(index, effect)?),
             Effect::Breach { rule, subject } => self.block(rule, subject),
             Effect::Fetch | Effect::FencedFetch | Effect::Git { .. } => None,
         }

@@ -1,9 +1,11 @@
 //! What a path is: the project, a temporary folder, a cache, home, the system, a secret, git's or the guard's.
 
+mod regenerable;
 pub mod secrets;
 
 use std::cell::OnceCell;
 
+pub use self::regenerable::is_regenerable_folder;
 use crate::path;
 use crate::text::listed;
 use crate::world::{Kind, World};

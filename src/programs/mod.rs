@@ -70,6 +70,9 @@ const PARTIAL: &[Table] = &[
     guard::PROGRAMS,
 ];
 
+/// Of those, the ones whose findings tell of every change that they make to a work tree.
+const ACCOUNTED_FOR: &str = "git sudo env time timeout nice nohup rtk safe-exec";
+
 fn models(tables: &[Table], name: &str) -> impl Iterator<Item = Model> {
     tables.iter().flat_map(|table| table.iter()).filter(move |(names, _)| listed(names, name)).map(|(_, model)| *model)
 }
@@ -107,6 +110,9 @@ pub(crate) fn run(analysis: &mut Analysis, argv: &[Value]) {
         analysis.perhaps(|analysis| analysis.run(&call.arguments[start.unwrap_or(call.arguments.len())..]));
     }
     analysis.shell.overlay.is_partial = true;
+    if !listed(ACCOUNTED_FOR, &name) {
+        analysis.ran_unseen();
+    }
     if name.contains(HOLE) {
         let is_downloaded = program.sketch().starts_with(HOLE)
             && !program.sketch().contains('/')

@@ -59,7 +59,7 @@ impl Analysis<'_> {
         self.run(argv);
         let ending = std::mem::take(&mut self.ending);
         let mut outcome = Outcome::of(&self.shell, ending.succeeds);
-        outcome.succeeded.iter_mut().for_each(|state| state.overlay.git_steps.extend(ending.git_step));
+        outcome.succeeded.iter_mut().for_each(|state| state.overlay.history.succeeded.extend(ending.git_step));
         outcome
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Git, folder, top_level};
 use crate::analysis::Analysis;
-use crate::effect::{Discarded, Effect, GitStep};
+use crate::effect::{Discarded, Effect};
 use crate::pattern;
 use crate::programs::options::Options;
 use crate::rules::{Rule, git as rules};
@@ -13,8 +13,8 @@ const FORCE: &str = "-f --f[orce]";
 const DRY_RUN: &str = "-n --dry[-run]";
 
 fn discard(analysis: &mut Analysis, rule: &'static Rule, what: Discarded) {
-    let after = analysis.shell.overlay.git_steps.iter().copied().collect();
-    analysis.emit(Effect::Discard { folder: folder(analysis), what, rule, after });
+    let history = analysis.shell.overlay.history.clone();
+    analysis.emit(Effect::Discard { folder: folder(analysis), what, rule, history });
 }
 
 fn all_changes(from: Option<&Value>) -> Discarded {
@@ -37,7 +37,7 @@ fn reset_branch(analysis: &mut Analysis, name: Option<&Value>, to: Option<&Value
 }
 
 /// Whether a local branch is known to exist, without asking git.
-fn has_branch(analysis: &Analysis, name: &str) -> bool {
+pub(super) fn has_branch(analysis: &Analysis, name: &str) -> bool {
     let Some(top) = top_level(analysis) else { return false };
     let git = analysis.places.git_folder(&top);
     analysis.world.kind(&format!("{git}/refs/heads/{name}")) == Some(crate::world::Kind::File)
@@ -77,9 +77,7 @@ impl Git<'_> {
             "reset" if options.has("--me[rge]") => {
                 discard(analysis, rules::RESET_MERGE, Discarded::Reset { to: first.cloned() })
             }
-            "clean" if self.cleans(&options) => {
-                discard(analysis, rules::CLEAN, Discarded::Untracked { arguments: self.arguments.to_vec() })
-            }
+            "clean" if self.cleans(&options) => clean(analysis, &options),
             "rm" if options.has(FORCE) && !options.has("--cached") && !options.has(DRY_RUN) => {
                 let is_everything =
                     |path: &Value| path == ":/" || Some(analysis.file(path).path) == top_level(analysis);
@@ -154,9 +152,8 @@ impl Git<'_> {
             analysis.set_folder(&"./\0".into());
             analysis.run_shell(&line);
         } else if listed("deinit update", options.word(0)) && options.has(FORCE) {
-            for path in &crate::programs::or_here(options.after(1)) {
-                discard(analysis, rules::SUBMODULE, Discarded::Worktree(analysis.file(path)));
-            }
+            let paths = if options.after(1).is_empty() { &[":/".into()] } else { options.after(1) };
+            discard(analysis, rules::SUBMODULE, Discarded::Submodules { paths: paths.to_vec() });
         }
     }
 }
@@ -257,23 +254,27 @@ fn branch(analysis: &mut Analysis, options: &Options) {
     }
 }
 
+fn clean(analysis: &mut Analysis, options: &Options) {
+    let mut words = Vec::from_iter(["-d", "-x", "-X"].into_iter().filter(|it| options.has(it)).map(Value::from));
+    words.extend((options.count(FORCE) > 1).then(|| "-ff".into()));
+    words.extend(options.values("-e --exclude").map(|pattern| format!("--exclude={}", pattern.sketch()).into()));
+    discard(analysis, rules::CLEAN, Discarded::Untracked { options: words, paths: options.operands.clone() });
+}
+
 fn stash(analysis: &mut Analysis, options: &Options) {
-    let saves_everything = match options.word(0) {
-        "drop" => {
-            return discard(
-                analysis,
-                rules::STASH_DROP,
-                Discarded::Stash(Some(options.operands.get(1).cloned().unwrap_or("stash@{0}".into()))),
-            );
-        }
-        "clear" => return discard(analysis, rules::STASH_CLEAR, Discarded::Stash(None)),
-        "" | "save" => options.separator.is_none(),
-        "push" => options.operands.len() == 1,
-        _ => false,
-    };
-    if saves_everything && !options.has("-p --patch -S --staged --pathspec-from-file") {
-        let untracked = options.has("-u --include-untracked -a --all");
-        analysis.git_step(folder(analysis), GitStep::Stashed { untracked }, true);
+    match options.word(0) {
+        "drop" => discard(analysis, rules::STASH_DROP, Discarded::Stash(Some(named_stash(options)))),
+        "clear" => discard(analysis, rules::STASH_CLEAR, Discarded::Stash(None)),
+        _ => {}
+    }
+}
+
+/// The stash that a subcommand of `git stash` means, as `stash@{N}`.
+pub(super) fn named_stash(options: &Options) -> Value {
+    match options.word(1) {
+        "" => "stash@{0}".into(),
+        number if number.parse::<u32>().is_ok() => format!("stash@{{{number}}}").into(),
+        name => name.into(),
     }
 }
 

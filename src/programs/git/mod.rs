@@ -1,12 +1,13 @@
 //! Git: its global options and aliases, and the subcommands that print, stage or run something.
 
 mod discards;
+mod steps;
 
 use super::options::Options;
 use super::output::listing;
 use super::{Call, Table};
 use crate::analysis::Analysis;
-use crate::effect::{GitStep, Means, Sink, Target, WriteMode};
+use crate::effect::{Means, Sink, Target, WriteMode};
 use crate::path;
 use crate::selection::{Filter, Selection};
 use crate::text::listed;
@@ -51,6 +52,7 @@ fn git(analysis: &mut Analysis, call: &Call) {
             _ => analysis.set_folder(&Value::unknown()),
         }
         git.subcommand(analysis, global.word(0));
+        git.record_step(analysis, global.word(0));
     });
     if let ("config", [.., key, value]) = (global.word(0), global.after(1)) {
         // Kept under a name that no script can use, for later commands of this call.
@@ -104,23 +106,12 @@ impl Git<'_> {
             return;
         }
         self.stage(analysis, &options.operands);
-        let is_everything = match options.operands.as_slice() {
-            [] => options.has("-A --all"),
-            [only] => only == ":/" || only == "." && top_level(analysis) == Some(folder(analysis).path),
-            _ => false,
-        };
-        if is_everything && !options.has("-p --patch -i -N --intent-to-add -u --update") {
-            analysis.git_step(folder(analysis), GitStep::StagedAll, true);
-        }
     }
 
     fn commit(&self, analysis: &mut Analysis) {
         let options =
             self.options("-m --message -F --file -C -c -t --author --date --fixup --squash --trailer -S? -u?");
         self.stage(analysis, &options.operands);
-        if options.operands.is_empty() && !options.has("--dry-run -p --patch --interactive -o --only") {
-            analysis.git_step(folder(analysis), GitStep::Committed { all_tracked: options.has("-a --all") }, false);
-        }
     }
 
     fn show(&self, analysis: &mut Analysis, name: &str) {
