@@ -120,6 +120,10 @@ impl World {
         fs::metadata(self.reachable(path)?).ok().map(|metadata| metadata.len())
     }
 
+    pub fn modified(&self, path: &str) -> Option<std::time::SystemTime> {
+        fs::metadata(self.reachable(path)?).ok()?.modified().ok()
+    }
+
     pub fn link(&self, path: &str) -> Option<String> {
         fs::read_link(self.reachable(path)?).ok().map(|target| self.unnative(&target))
     }

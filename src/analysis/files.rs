@@ -86,6 +86,11 @@ impl Analysis<'_> {
         (is_sure && (exists || !self.shell.overlay.is_partial)).then_some(exists)
     }
 
+    /// When a file was last written, unless the call has changed it.
+    pub fn modified(&self, target: &Target) -> Option<std::time::SystemTime> {
+        self.world.modified(&target.path).filter(|_| !target.remote && self.shell.overlay.get(&target.path).is_none())
+    }
+
     /// The entries of a folder by now, in no order.
     pub fn entries(&self, folder: &str) -> impl Iterator<Item = (String, Kind)> {
         let on_disk = match self.shell.overlay.get(folder) {

@@ -14,6 +14,7 @@ mod guard;
 mod network;
 pub mod options;
 mod output;
+mod runners;
 mod scripts;
 mod search;
 mod wrappers;
@@ -62,6 +63,7 @@ const COMPLETE: &[Table] = &[
 const PARTIAL: &[Table] = &[
     git::PROGRAMS,
     wrappers::PROGRAMS,
+    runners::PROGRAMS,
     network::PROGRAMS,
     fetchers::PROGRAMS,
     archives::PROGRAMS,

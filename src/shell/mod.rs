@@ -70,18 +70,20 @@ impl Analysis<'_> {
     }
 
     /// Runs code in a new shell. `argv` starts with `$0`; `file` is where the code was read from.
+    /// Its exit status, if that is known, is left in `shell.status`.
     pub fn run_script(&mut self, code: &Value, file: Option<&Value>, argv: &[Value], settings: Settings) {
         self.print(Stream::default());
         if settings.only_parses {
             return;
         }
-        self.scoped(|this| {
+        self.shell.status = self.scoped(|this| {
             this.shell.generation += 1;
             this.shell.settings = settings;
             this.set_variable("!0", argv.first().cloned().unwrap_or_else(Value::unknown));
             this.set_variable("BASH_SOURCE", file.cloned().unwrap_or_default());
             this.set_array(ARGUMENTS, argv.iter().skip(1).cloned());
             this.finish_shell(|this| this.evaluate(code, file));
+            this.shell.status
         });
         self.ending = Default::default();
     }

@@ -1,0 +1,77 @@
+//! `package.json`, `deno.json` and `composer.json`.
+
+use std::rc::Rc;
+
+use jsonc_parser::ast::Value as Json;
+use jsonc_parser::common::Ranged;
+
+use super::Excerpt;
+use crate::analysis::Analysis;
+use crate::effect::Code;
+use crate::{jsonc, path};
+
+pub struct Manifest {
+    pub folder: String,
+    pub name: String,
+    /// Patterns for the folders of its member packages.
+    pub workspaces: Vec<String>,
+    pub scripts: Vec<Script>,
+}
+
+pub struct Script {
+    pub name: String,
+    pub commands: Vec<(String, Excerpt)>,
+    /// The scripts that run first.
+    pub dependencies: Vec<String>,
+}
+
+impl Manifest {
+    /// The `package.json` in exactly this folder.
+    pub fn package(analysis: &Analysis, folder: &str) -> Option<Self> {
+        Self::parse(folder.into(), &super::load(analysis, &path::join(folder, "package.json"))?)
+    }
+
+    pub fn nearest(analysis: &Analysis, folder: &str, names: &str) -> Option<Self> {
+        let (folder, file) = super::load_nearest(analysis, folder, names)?;
+        Self::parse(folder, &file)
+    }
+
+    /// A file that does not parse runs nothing.
+    fn parse(folder: String, file: &Rc<Code>) -> Option<Self> {
+        let root = jsonc::parse(&file.text).ok()??;
+        let texts = |value| strings(value).map(|(text, _)| text.to_owned()).collect();
+        let scripts = field(&root, "scripts").or(field(&root, "tasks")).and_then(Json::as_object);
+        let scripts = scripts.into_iter().flat_map(|scripts| &scripts.properties).map(|script| {
+            let commands = strings(field(&script.value, "command").or(Some(&script.value)));
+            let excerpt = |value: &Json| Excerpt { file: file.clone(), range: value.start()..value.end() };
+            Script {
+                name: script.name.as_str().into(),
+                commands: commands.map(|(text, value)| (text.into(), excerpt(value))).collect(),
+                dependencies: texts(field(&script.value, "dependencies")),
+            }
+        });
+        let workspaces = field(&root, "workspaces").or(field(&root, "workspace"));
+        Some(Self {
+            folder,
+            name: strings(field(&root, "name")).map(|(name, _)| name).collect(),
+            workspaces: texts(workspaces.and_then(|listed| field(listed, "packages")).or(workspaces)),
+            scripts: scripts.collect(),
+        })
+    }
+
+    /// Of two with one name, the later counts.
+    pub fn script(&self, name: &str) -> Option<&Script> {
+        self.scripts.iter().rfind(|script| script.name == name)
+    }
+}
+
+fn field<'j>(object: &'j Json<'j>, name: &str) -> Option<&'j Json<'j>> {
+    let properties = &object.as_object()?.properties;
+    properties.iter().rfind(|property| property.name.as_str() == name).map(|property| &property.value)
+}
+
+/// A string, or those of an array.
+fn strings<'j>(value: Option<&'j Json<'j>>) -> impl Iterator<Item = (&'j str, &'j Json<'j>)> {
+    let values = value.and_then(Json::as_array).map_or(value.map_or(&[][..], std::slice::from_ref), |it| &it.elements);
+    values.iter().filter_map(|value| Some((&*value.as_string_lit()?.value, value)))
+}
