@@ -113,6 +113,7 @@ impl<'a> Replay<'a> {
         perform::play(&action, self.places, self.policy, |analysis| {
             let is_moved = self.exec().is_some_and(|exec| exec.workdir.is_some());
             shell.folder.iter().filter(|_| !is_moved).for_each(|folder| analysis.set_folder(&folder.as_str().into()));
+            analysis.set_folder_stack(shell.folder_stack.iter().map(|folder| folder.as_str().into()));
             for (name, Variable { value, is_exported }) in &shell.variables {
                 let set = if *is_exported { Analysis::export } else { Analysis::set_variable };
                 set(analysis, name, value.as_str().into());
@@ -141,6 +142,7 @@ impl<'a> Replay<'a> {
         Shell {
             pieces: Vec::new(),
             folder: (analysis.folder() != analysis.world.start).then(|| analysis.folder().into()),
+            folder_stack: analysis.folder_stack().iter().map(|folder| folder.sketch().into()).collect(),
             variables: plain_variables(&analysis),
             flavor: self.exec().and_then(|exec| exec.flavor).or(before.flavor.as_deref()).map(String::from),
         }

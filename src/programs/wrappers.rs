@@ -11,7 +11,8 @@ pub const PROGRAMS: Table = &[
     ("sudo doas pkexec run0", sudo),
     ("env genv cross-env", env),
     (
-        "nohup setsid busybox toybox unbuffer chronic catchsegv proxychains proxychains4 torsocks fakeroot winpty shx",
+        "nohup setsid busybox toybox unbuffer chronic catchsegv proxychains proxychains4 torsocks fakeroot winpty shx
+         corepack",
         |analysis, call| wrap(analysis, call, "", 0),
     ),
     ("timeout gtimeout", |analysis, call| wrap(analysis, call, "-s -k --signal --kill-after", 1)),

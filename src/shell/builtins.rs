@@ -91,10 +91,19 @@ impl Analysis<'_> {
         }
     }
 
+    /// The folders that `popd` returns to, the next one last.
+    pub fn folder_stack(&self) -> Vec<Value> {
+        self.array(FOLDER_STACK).values()
+    }
+
+    pub fn set_folder_stack(&mut self, folders: impl IntoIterator<Item = Value>) {
+        self.set_array(FOLDER_STACK, folders);
+    }
+
     fn change_folder(&mut self, name: &str, arguments: &[Value]) -> Outcome {
         let options = Options::leading(arguments, "");
         let (before, old) = (self.shell.clone(), Value::from(self.folder()));
-        let mut stack = self.array(FOLDER_STACK).values();
+        let mut stack = self.folder_stack();
         let destination = match (name, options.operands.first()) {
             ("popd", _) | ("pushd", None) => match stack.pop() {
                 Some(folder) => folder,
@@ -112,7 +121,7 @@ impl Analysis<'_> {
         self.set_variable("OLDPWD", old.clone());
         if name == "pushd" || name == "popd" {
             self.spend(stack.len());
-            self.set_array(FOLDER_STACK, stack.into_iter().take(64).chain((name == "pushd").then_some(old)));
+            self.set_folder_stack(stack.into_iter().take(64).chain((name == "pushd").then_some(old)));
             self.print(Stream::unknown());
         }
         let succeeded = self.succeed();
@@ -132,6 +141,10 @@ impl Analysis<'_> {
         let text = self.read_text(file);
         let hidden = [self.hide("BASH_SOURCE"), self.hide(ARGUMENTS)];
         self.set_variable("BASH_SOURCE", file.clone());
+        // A script tells that it is sourced by a `$0` other than its own name.
+        if self.declared("!0").is_none() {
+            self.set_variable("!0", "bash".into());
+        }
         if !arguments.is_empty() {
             self.set_array(ARGUMENTS, arguments.iter().cloned());
         }

@@ -20,6 +20,8 @@ pub struct Shell {
     pub pieces: Vec<String>,
     /// The working directory, unless it is where the agent started.
     pub folder: Option<String>,
+    /// What `pushd` has put aside.
+    pub folder_stack: Vec<String>,
     pub variables: BTreeMap<String, Variable>,
     pub flavor: Option<String>,
 }

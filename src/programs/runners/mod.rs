@@ -21,6 +21,7 @@ use crate::world::Kind;
 pub const PROGRAMS: Table = &[
     ("npm pnpm yarn yarnpkg bun", packages::manager),
     ("npm-run-all npm-run-all2 run-s run-p", packages::run_all),
+    ("concurrently conc", packages::concurrently),
     ("turbo lerna", packages::across_workspaces),
     ("node", packages::node),
     ("deno", packages::deno),

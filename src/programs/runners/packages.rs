@@ -78,9 +78,10 @@ pub fn manager(analysis: &mut Analysis, call: &Call) {
         let packages = packages(analysis);
         let has_script = packages.iter().any(|package| package.script(name).is_some());
         for package in &packages {
-            match has("--ignore-scripts") {
-                true => drop(run_script(analysis, package, name, arguments)),
-                false => run_with_hooks(analysis, package, name, arguments),
+            if has("--ignore-scripts") {
+                run_script(analysis, package, name, arguments);
+            } else {
+                run_with_hooks(analysis, package, name, arguments);
             }
         }
         if !has_script && !is_npm {
@@ -111,7 +112,9 @@ fn lifecycle(analysis: &mut Analysis, command: &str, mut packages: Vec<Manifest>
     }
     let scripts = LIFECYCLES.iter().filter(|(names, _)| listed(names, command)).flat_map(|(_, it)| it.split(' '));
     for name in scripts {
-        packages.iter().for_each(|package| drop(run_script(analysis, package, name, &[])));
+        for package in &packages {
+            run_script(analysis, package, name, &[]);
+        }
     }
 }
 
@@ -146,7 +149,9 @@ fn run_with_hooks(analysis: &mut Analysis, package: &Manifest, name: &str, argum
 fn run_script(analysis: &mut Analysis, package: &Manifest, name: &str, arguments: &[Value]) -> bool {
     let Some(script) = package.script(name) else { return true };
     let run = |analysis: &mut Analysis| {
-        script.dependencies.iter().for_each(|name| drop(run_script(analysis, package, name, &[])));
+        for name in &script.dependencies {
+            run_script(analysis, package, name, &[]);
+        }
         analysis.export("INIT_CWD", analysis.folder().into());
         analysis.set_folder(&package.folder.as_str().into());
         script.commands.iter().all(|(command, excerpt)| {
@@ -198,6 +203,15 @@ pub fn run_all(analysis: &mut Analysis, call: &Call) {
     }
 }
 
+/// `concurrently "npm:watch:*"`. Its other operands are commands.
+pub fn concurrently(analysis: &mut Analysis, call: &Call) {
+    let shorthands = call.arguments.iter().filter_map(|word| word.sketch().split_once(':'));
+    for (_, wild) in shorthands.filter(|(manager, _)| listed("npm pnpm yarn bun node", manager)) {
+        let Some(package) = Manifest::nearest(analysis, analysis.folder(), "package.json") else { return };
+        matching(&package, &wild.replace('*', "**")).for_each(|name| run_with_hooks(analysis, &package, name, &[]));
+    }
+}
+
 /// `turbo run` and `lerna run`.
 pub fn across_workspaces(analysis: &mut Analysis, call: &Call) {
     let options = call.options("-F --filter --scope --concurrency --cache-dir --output-logs --log-order --ui");
@@ -244,5 +258,7 @@ pub fn deno(analysis: &mut Analysis, call: &Call) {
     if let Some(folder) = options.value("--cwd") {
         manifest.folder = path::join(analysis.folder(), folder.sketch());
     }
-    matching(&manifest, options.word(0)).for_each(|name| drop(run_script(analysis, &manifest, name, options.after(1))));
+    for name in matching(&manifest, options.word(0)) {
+        run_script(analysis, &manifest, name, options.after(1));
+    }
 }

@@ -112,7 +112,9 @@ pub fn make(analysis: &mut Analysis, call: &Call) {
         if goals.is_empty() {
             goals.push(make.expand(analysis, "$(.DEFAULT_GOAL)").sketch().trim().into());
         }
-        goals.iter().for_each(|goal| drop(make.update(analysis, goal)));
+        for goal in &goals {
+            make.update(analysis, goal);
+        }
     });
 }
 
@@ -150,7 +152,9 @@ impl Make {
         let assignments = self.target_variables.get(target).cloned().unwrap_or_default();
         let outer = (!assignments.is_empty()).then(|| self.variables.clone());
         analysis.spend(1 + outer.as_ref().map_or(0, HashMap::len));
-        assignments.iter().for_each(|assignment| drop(self.assign(analysis, assignment)));
+        for assignment in &assignments {
+            self.assign(analysis, assignment);
+        }
 
         let (stem, prerequisites, recipes) = self.plan(analysis, target);
         let mut is_stale = false;
