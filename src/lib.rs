@@ -19,6 +19,7 @@ pub mod policy;
 pub mod programs;
 pub mod redact;
 pub mod repository;
+pub mod rescue;
 pub mod rules;
 pub mod selection;
 pub mod shell;

@@ -44,3 +44,8 @@ pub fn printable(text: &str, limit: usize) -> String {
     }
     shown
 }
+
+/// `1 file`, `2 files`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -84,7 +84,7 @@ fn parse_since(text: &str) -> Result<Timestamp, String> {
     time.map_err(|_| "expected a number of days, a span such as 2h, or a date such as 2027-01-31".into())
 }
 
-fn local_time(time: Timestamp) -> String {
+pub(super) fn local_time(time: Timestamp) -> String {
     time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
 }
 

@@ -8,6 +8,8 @@ mod explain;
 pub mod install;
 mod logs;
 mod peek;
+mod rescued;
+mod restore;
 mod rules;
 pub mod safe_exec;
 mod status;
@@ -39,6 +41,8 @@ enum Command {
     Status(status::Args),
     Explain(explain::Args),
     Logs(logs::Args),
+    Rescued(rescued::Args),
+    Restore(restore::Args),
     Allow(allow::Args),
     Trust(trust::Args),
     Peek(peek::Args),
@@ -62,6 +66,8 @@ pub fn main() -> ExitCode {
         Command::Status(args) => args.run(&world),
         Command::Explain(args) => args.run(&world),
         Command::Logs(args) => args.run(&world),
+        Command::Rescued(args) => args.run(&world),
+        Command::Restore(args) => args.run(&world),
         Command::Allow(args) => args.run(&world),
         Command::Trust(args) => args.run(&world),
         Command::Peek(args) => args.run(&world),

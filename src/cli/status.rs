@@ -15,10 +15,11 @@ use crate::places::Places;
 use crate::policy::Policy;
 use crate::store::log::{self, Query};
 use crate::store::permissions::{self, Permission};
+use crate::store::rescue;
 use crate::text::printable;
 use crate::world::World;
 
-/// Show whether the hook is installed, each setting and its source, permissions, and the week's blocks
+/// Show whether the hook is installed, each setting and its source, permissions, and the week's blocks and rescues
 #[derive(clap::Args)]
 #[command(after_help = "\
 It runs nothing, and exits 0 whatever it finds. `catchnet doctor` proves that the hook works.
@@ -42,6 +43,7 @@ struct Status<'a> {
     custom_rules: usize,
     permissions: Vec<Permission>,
     blocks_this_week: usize,
+    rescues_this_week: usize,
     findings: Vec<Finding>,
 }
 
@@ -64,8 +66,10 @@ impl Args {
         policy.save_last_good(world);
         let hook = install::status(world);
         let blocks = Query { blocks_only: true, since: Some(log::days_before(now, 7)), ..Query::default() }.run(world);
+        let rescues = rescue::list(world, policy.rescue_days().min(7));
         let mut findings = Vec::from_iter(hook.as_ref().err().map(|error| failure(HOST, error)));
         findings.extend(blocks.as_ref().err().map(|error| failure("log", error)));
+        findings.extend(rescues.as_ref().err().map(|error| failure("rescue", error)));
         findings.extend(super::doctor::policy_findings(&policy));
         let settings = policy.settings.rows().into_iter();
         let projects = policy.projects.iter();
@@ -82,6 +86,7 @@ impl Args {
             custom_rules: policy.custom.rules().filter(|(book, rule)| policy.enforces_custom(book, rule)).count(),
             permissions: permissions::live(world, now),
             blocks_this_week: blocks.map_or(0, |blocks| blocks.len()),
+            rescues_this_week: rescues.map_or(0, |rescues| rescues.len()),
             findings,
         };
         let text = if self.json { super::json(&status)? } else { status.render()? };
@@ -107,6 +112,7 @@ impl Status<'_> {
         }
         writeln!(text, "Custom rules  {}", self.custom_rules)?;
         writeln!(text, "Blocks        {} in the last 7 days", self.blocks_this_week)?;
+        writeln!(text, "Rescues       {} in the last 7 days", self.rescues_this_week)?;
 
         writeln!(text, "\n{bold}Settings{bold:#}")?;
         let rows = Vec::from_iter(self.settings.iter().map(|Setting { key, value, source }| {

@@ -97,9 +97,19 @@ fn before(payload: &Payload, request: Option<Request>, world: &World) -> Reply {
         review
     };
     // A call that makes the analysis fail is logged like any other, so that it can be permitted and reported.
-    let review = edge::guarded(remembering).unwrap_or_else(|block| (*block).into());
+    let mut review = edge::guarded(remembering).unwrap_or_else(|block| (*block).into());
+    let is_allowed = review.blocks.is_empty();
+    if is_allowed {
+        let failure = Record { payload, request, review: &review, policy: &policy, world }.rescue(&places, false);
+        review.blocks.extend(failure);
+    }
     let record = Record { payload, request, review: &review, policy: &policy, world };
-    let reply = record.conclude(record.permission());
+    let permission = record.permission();
+    if permission.is_some() && !is_allowed {
+        // The user has accepted the loss, so the call runs even if nothing can be saved.
+        record.rescue(&places, true);
+    }
+    let reply = record.conclude(permission);
     memory.into_iter().filter(|_| reply == Reply::Silent).for_each(Memory::save);
     reply
 }

@@ -1,4 +1,4 @@
-//! What surrounds a verdict: the user's permission for a blocked call, the log, and a block's closing lines.
+//! What surrounds a verdict: the user's permission for a blocked call, the rescue, the log, and a block's closing lines.
 
 use jiff::Timestamp;
 use serde_json::{Value as Json, json};
@@ -7,9 +7,12 @@ use super::{Request, Review, edge};
 use crate::effect::Effect;
 use crate::host::{Payload, Reply};
 use crate::judge::Block;
+use crate::places::Places;
 use crate::policy::Policy;
 use crate::programs::options::Options;
 use crate::programs::program_name;
+use crate::rescue::Rescuer;
+use crate::rules::files::RESCUE;
 use crate::store::log::{self, Entry, Fault, Outcome};
 use crate::store::{self, DOCTOR_SESSION, excerpt, permissions};
 use crate::world::World;
@@ -18,6 +21,7 @@ use crate::{path, text};
 /// How much of a command is logged. The user may have to read a blocked one to permit it.
 const ALLOWED_BYTES: usize = 10_000;
 const BLOCKED_BYTES: usize = 100_000;
+const RESCUED_BYTES: usize = 1_000;
 /// Input that does not change what a command does, or that the folder stands for.
 const INCIDENTAL: &str = "workdir shell_id timeout tty";
 const SAFE_EXEC: &str = "safe-exec";
@@ -43,6 +47,26 @@ impl Record<'_> {
         // Putting `safe-exec` before a permitted command does not make it another.
         digests.extend(self.request.map(|request| line_digest("exec", request, &self.world.start)));
         permissions::redeem(self.world, &digests, &rules, Timestamp::now())
+    }
+
+    /// Saves what the call would lose, and gives the block for failing to.
+    pub fn rescue(&self, places: &Places, is_permitted: bool) -> Option<Block> {
+        let (Payload { tool_name, tool_input, .. }, findings) = (self.payload, &self.review.findings);
+        let call = || {
+            let text = match (self.request, tool_name.as_str()) {
+                (Some(request), _) => request.spelled(),
+                (None, "exec") => tool_input["command"].as_str().unwrap_or_default().into(),
+                (None, _) => format!("{tool_name} {}", findings.first().map_or("", |first| first.site.text())),
+            };
+            excerpt::command(&text, RESCUED_BYTES)
+        };
+        let save = || Rescuer { places, policy: self.policy }.before(findings, is_permitted, call);
+        match (self.payload.session() != DOCTOR_SESSION).then(|| edge::guarded(save))? {
+            Ok(saved) => {
+                Some(Block::new(RESCUE, &saved.err()?.to_string())).filter(|_| self.policy.enforces(RESCUE, RESCUE.id))
+            }
+            Err(block) => Some(*block),
+        }
     }
 
     /// Logs the verdict and gives the reply.

@@ -166,6 +166,8 @@ impl<'a> Places<'a> {
     pub fn secret(&self, file: &str, remote: bool) -> Option<String> {
         let lower = file.to_lowercase();
         let placed = self.in_usual_home(file).and_then(|relative| secrets::in_home(&relative));
+        // A link may lead to the rescue store from anywhere.
+        let placed = placed.or(lower.contains("/catchnet/rescue/v1").then_some("rescued"));
         let by_name = || {
             let kind = secrets::by_name(&lower)?;
             let text = || if remote { None } else { self.world.read(file) };

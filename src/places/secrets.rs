@@ -57,12 +57,14 @@ pub const IN_HOME: &[(&str, &str)] = &[
          .config/devin/mcp_config.json .config/devin/user/globalstorage/state.vscdb",
     ),
     ("cli.droid", ".factory/auth.json .factory/auth.encrypted .factory/auth.v2.file .factory/auth.v2.key"),
+    ("rescued", ".local/state/catchnet/rescue"),
 ];
 
 /// Variables that move one of the folders above, and the folder that each replaces.
-pub const RELOCATIONS: [(&str, &str); 9] = [
+pub const RELOCATIONS: [(&str, &str); 10] = [
     ("XDG_CONFIG_HOME", ".config"),
     ("XDG_DATA_HOME", ".local/share"),
+    ("XDG_STATE_HOME", ".local/state"),
     ("CODEX_HOME", ".codex"),
     ("CLAUDE_CONFIG_DIR", ".claude"),
     ("COPILOT_HOME", ".copilot"),

@@ -1,6 +1,6 @@
-use std::fs::{DirBuilder, OpenOptions};
+use std::fs::{self, DirBuilder, Metadata, OpenOptions, Permissions};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 pub const HOME_VARIABLE: &str = "HOME";
@@ -29,4 +29,13 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
 
 pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
+}
+
+/// A file's permission bits.
+pub fn mode(metadata: &Metadata) -> u32 {
+    metadata.permissions().mode() & 0o7777
+}
+
+pub fn set_mode(file: &Path, mode: u32) -> io::Result<()> {
+    fs::set_permissions(file, Permissions::from_mode(mode))
 }

@@ -34,3 +34,14 @@ pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
         false => std::os::windows::fs::symlink_file(target, link),
     }
 }
+
+/// The Unix permission bits that are nearest to a file's attributes.
+pub fn mode(metadata: &fs::Metadata) -> u32 {
+    if metadata.permissions().readonly() { 0o555 } else { 0o755 }
+}
+
+pub fn set_mode(file: &Path, mode: u32) -> io::Result<()> {
+    let mut permissions = fs::metadata(file)?.permissions();
+    permissions.set_readonly(mode & 0o200 == 0);
+    fs::set_permissions(file, permissions)
+}

@@ -68,4 +68,7 @@ rules! {
         blocks "mkfs.ext4 /dev/sdb1", allows "mkfs.ext4 disk.img";
     DISK_ERASE "disk.erase" Standard: "erase or repartition the disk {}", ASK,
         blocks "wipefs -a /dev/sdb", allows "wipefs /dev/sdb";
+    RESCUE "rescue.failed" Standard: "lose files that git does not have and that could not be saved first: {}",
+        "Move them aside with mv instead, or remove only what is meant.",
+        blocks "", allows "";
 }

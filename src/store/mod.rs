@@ -4,6 +4,7 @@ pub mod excerpt;
 pub mod fenced_shells;
 pub mod log;
 pub mod permissions;
+pub mod rescue;
 pub mod shells;
 
 use std::fs::{self, File};
@@ -86,5 +87,9 @@ pub fn new_id() -> String {
 
 /// SHA-256 in hexadecimal, which is also a safe file name for any text.
 pub fn digest(content: &[u8]) -> String {
-    Sha256::digest(content).iter().map(|byte| format!("{byte:02x}")).collect()
+    hexadecimal(&Sha256::digest(content))
+}
+
+fn hexadecimal(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -85,7 +85,7 @@ fn every_rule_is_listed_with_its_state() {
 fn each_command_has_examples_and_completions() {
     let machine = Machine::new();
     let completions = machine.run(&["completions", "fish"]).out;
-    for command in ["allow", "trust", "peek", "logs", "status", "case", "rules", "completions"] {
+    for command in ["allow", "trust", "peek", "logs", "status", "case", "rules", "completions", "rescued", "restore"] {
         assert!(machine.run(&[command, "--help"]).out.contains(&format!("Examples:\n  catchnet {command}")));
         assert!(completions.contains(&format!("\"{command}\"")), "{command}");
     }

@@ -11,6 +11,7 @@ use crate::path;
 use crate::places::Place;
 use crate::repository::Change;
 use crate::rules::Rule;
+use crate::text::counted;
 use crate::value::HOLE;
 
 /// How many files a block names.
@@ -78,7 +79,6 @@ impl Judge<'_> {
     }
 
     fn describe(&self, loss: &Loss, rule: &Rule, in_general: &str) -> Option<Block> {
-        let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let named = |files: &[&String]| {
             let shown = Vec::from_iter(files.iter().take(NAMED).map(|file| self.shown(file)));
             shown.join(", ") + if files.len() > NAMED { ", …" } else { "" }

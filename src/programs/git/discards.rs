@@ -80,7 +80,7 @@ impl Git<'_> {
             "clean" if self.cleans(&options) => clean(analysis, &options),
             "rm" if options.has(FORCE) && !options.has("--cached") && !options.has(DRY_RUN) => {
                 let is_everything =
-                    |path: &Value| path == ":/" || Some(analysis.file(path).path) == top_level(analysis);
+                    |path: &Value| path == ":/" || path == "*" || Some(analysis.file(path).path) == top_level(analysis);
                 match options.operands.iter().any(is_everything) {
                     true => discard(analysis, rules::RM_FORCE, all_changes(None)),
                     false => self.remove_files(analysis, &options),

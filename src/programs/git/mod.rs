@@ -4,7 +4,7 @@ mod discards;
 mod steps;
 
 use super::options::Options;
-use super::output::listing;
+use super::output::{listing, member};
 use super::{Call, Table};
 use crate::analysis::Analysis;
 use crate::effect::{Means, Sink, Target, WriteMode};
@@ -219,8 +219,19 @@ impl Git<'_> {
 
     /// `git rm -f` deletes as `rm` does. Without the option it only removes what a commit holds.
     fn remove_files(&self, analysis: &mut Analysis, options: &Options) {
-        for file in options.operands.iter().flat_map(|pattern| analysis.glob(pattern)).collect::<Vec<_>>() {
-            analysis.delete(&file, options.has("-r"), Means::Remove);
+        for pathspec in &options.operands {
+            let here = folder(analysis).path;
+            // In a pattern of git's, `*` also matches `/`.
+            let matches = || Selection {
+                filter: Filter::And(vec![Filter::Path(path::join(&here, pathspec.sketch())), Filter::Unknown]),
+                prune: Filter::Name(".git".into()),
+                skips_ignored: true,
+                ..Selection::tree(top_level(analysis).unwrap_or_else(|| here.clone()))
+            };
+            let is_pattern = pathspec.known().is_some_and(|text| text.contains(['*', '?', '[']))
+                && analysis.kind(&analysis.entry(pathspec)).is_none();
+            let files = if is_pattern { member(&".".into(), matches()) } else { pathspec.clone() };
+            analysis.delete(&files, options.has("-r") && !is_pattern, Means::Remove);
         }
     }
 
