@@ -11,6 +11,7 @@ pub mod host;
 pub mod install;
 pub mod jsonc;
 pub mod judge;
+pub mod languages;
 pub mod path;
 pub mod pattern;
 pub mod places;

@@ -18,6 +18,11 @@ pub fn is_name(text: &str) -> bool {
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
+/// Little-endian UTF-16, in which Windows PowerShell saves files and encodes commands.
+pub fn from_utf16(bytes: &[u8]) -> String {
+    String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(u16::from_le_bytes).collect::<Vec<_>>())
+}
+
 /// `text` as one POSIX shell word.
 pub fn shell_quote(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))

@@ -147,6 +147,9 @@ impl World {
         let native = self.reachable(path).filter(|native| native.is_file())?;
         let mut bytes = Vec::with_capacity(limit as usize);
         File::open(native).ok()?.take(limit).read_to_end(&mut bytes).ok()?;
+        if let Some(wide) = bytes.strip_prefix(b"\xff\xfe") {
+            return Some(crate::text::from_utf16(wide));
+        }
         Some(String::from_utf8_lossy(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes)).into_owned())
     }
 

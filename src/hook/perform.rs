@@ -42,7 +42,7 @@ pub(super) fn play<'a>(
         Action::Exec(exec) => run(&mut analysis, exec)?,
         Action::Type(typed) => {
             if let Keystroke::Text(text) = &typed.keystroke {
-                analysis.run_here(&known(text));
+                crate::languages::dialect::run(&mut analysis, &known(text), None);
             }
         }
         Action::Search(search) => search_contents(&mut analysis, search),
@@ -77,7 +77,7 @@ fn run(analysis: &mut Analysis, exec: &Exec) -> Result<(), Unreadable> {
     }
     analysis.shell.settings.is_fish = exec.flavor == Some("fish");
     analysis.shell.settings.globs_deeply = matches!(exec.flavor, Some("zsh" | "fish"));
-    analysis.run_here(&known(exec.command));
+    crate::languages::dialect::run(analysis, &known(exec.command), exec.flavor);
     Ok(())
 }
 

@@ -1,8 +1,10 @@
 //! Programs that make, delete or change single files and folders.
 
+use super::options::Options;
 use super::{Call, Table};
 use crate::analysis::Analysis;
 use crate::effect::{Effect, Means, WriteMode};
+use crate::languages::dialect::is_powershell_parameter;
 use crate::rules;
 use crate::value::{Stream, Value};
 
@@ -25,7 +27,9 @@ pub const PROGRAMS: Table = &[
 ];
 
 fn remove(analysis: &mut Analysis, call: &Call) {
-    let options = call.options("");
+    // `-Recurse` is no cluster of letters: `rm` refuses it, or takes it for a file.
+    let own = call.arguments.iter().filter(|word| !is_powershell_parameter(word.sketch()));
+    let options = Options::read(&own.cloned().collect::<Vec<_>>(), "");
     if !options.asks_for_help() {
         let recursive = options.has("-r -R --r[ecursive]");
         options.operands.iter().for_each(|operand| analysis.delete(operand, recursive, Means::Remove));

@@ -26,6 +26,7 @@ pub use search::{FileSearch, search_files};
 
 use self::options::Options;
 use crate::analysis::Analysis;
+use crate::languages::windows;
 use crate::text::listed;
 use crate::value::{HOLE, Source, Stream, Value};
 use crate::{path, rules};
@@ -70,6 +71,7 @@ const PARTIAL: &[Table] = &[
     credentials::PROGRAMS,
     disks::PROGRAMS,
     guard::PROGRAMS,
+    windows::PROGRAMS,
 ];
 
 /// Of those, the ones whose findings tell of every change that they make to a work tree.
@@ -92,6 +94,9 @@ pub fn program_name(path: &str) -> String {
 }
 
 pub(crate) fn run(analysis: &mut Analysis, argv: &[Value]) {
+    if windows::run_file(analysis, argv) {
+        return;
+    }
     let (program, name) = (&argv[0], program_name(argv[0].sketch()));
     let call = Call { name: &name, arguments: &argv[1..] };
     let complete = models(COMPLETE, &name).next();

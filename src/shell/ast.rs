@@ -10,6 +10,8 @@ pub struct Script {
     pub list: List,
     /// The first syntax error.
     pub problem: Option<String>,
+    /// Where the grammar was first broken, unless the text only stops short.
+    pub problem_at: Option<usize>,
     pub too_deep: bool,
 }
 

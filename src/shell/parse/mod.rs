@@ -17,7 +17,7 @@ const DECLARATIONS: &str = "declare typeset local export readonly";
 pub fn parse(text: &str, depth_left: usize) -> Script {
     let mut parser = Parser::new(text, depth_left);
     let list = parser.everything();
-    Script { list, problem: parser.problem, too_deep: parser.too_deep }
+    Script { list, problem: parser.problem, problem_at: parser.problem_at, too_deep: parser.too_deep }
 }
 
 struct Parser<'a> {
@@ -29,6 +29,7 @@ struct Parser<'a> {
     here_documents: Vec<redirect::Pending>,
     in_substitution: bool,
     problem: Option<String>,
+    problem_at: Option<usize>,
     too_deep: bool,
 }
 
@@ -38,8 +39,18 @@ fn ends_word(byte: u8) -> bool {
 
 impl<'a> Parser<'a> {
     fn new(text: &'a str, depth_left: usize) -> Self {
-        let (pinned, here_documents, problem) = Default::default();
-        Self { text, at: 0, depth_left, pinned, here_documents, in_substitution: false, problem, too_deep: false }
+        let (pinned, here_documents, problem, problem_at) = Default::default();
+        Self {
+            text,
+            at: 0,
+            depth_left,
+            pinned,
+            here_documents,
+            in_substitution: false,
+            problem,
+            problem_at,
+            too_deep: false,
+        }
     }
 
     fn rest(&self) -> &'a str {
@@ -119,6 +130,7 @@ impl<'a> Parser<'a> {
 
     fn complain(&mut self, problem: impl FnOnce() -> String) {
         self.problem.get_or_insert_with(problem);
+        self.problem_at = self.problem_at.or(Some(self.at).filter(|&at| at < self.text.len()));
     }
 
     /// Runs `parse` one level deeper. Past the limit, the rest of the text is given up.

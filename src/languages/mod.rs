@@ -1,0 +1,6 @@
+//! Other languages than bash, read into the same effects.
+
+mod cmd;
+pub mod dialect;
+mod powershell;
+pub mod windows;
