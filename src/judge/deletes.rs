@@ -69,7 +69,7 @@ impl Judge<'_> {
             && kind.map_or_else(|| !listed(FILE_EXTENSIONS, path::extension(file)), |kind| kind == Kind::Folder);
         let place = self.places.of(file);
         let by_place = || self.by_place(place, file, means);
-        let as_glob = target.pick.as_ref().and_then(|pick| self.glob(pick, place, file, recursive, means));
+        let mut as_glob = target.pick.as_ref().and_then(|pick| self.glob(pick, place, file, recursive, means));
         let whole = matches!(place, Place::RootOrHome | Place::Project).then(by_place).flatten();
         // With its own rule switched off, deleting the project still takes the repository along.
         let repository = || {
@@ -81,6 +81,8 @@ impl Judge<'_> {
         let below = || {
             self.places.guard_below(file).filter(|_| is_folder).and_then(|own| self.block_at(rules::guard::FILES, own))
         };
+        // `rm -rf /*` is about the root, whichever of its entries comes first.
+        let whole = whole.or_else(|| as_glob.take_if(|block| block.rule == files::ROOT_OR_HOME.id));
         whole.or_else(|| self.protected(file, means)).or(as_glob).or_else(below).or_else(|| match place {
             _ if is_folder => by_place(),
             Place::Outside if !self.policy.allows_deleting(file) => self.block_at(files::FILE_OUTSIDE, file),
@@ -161,7 +163,7 @@ impl Judge<'_> {
                 place
             }
             Place::Project if is_project => Place::Temporary,
-            Place::Project if self.places.is_temporary(root) => Place::Temporary,
+            Place::RootOrHome | Place::Project if self.places.is_temporary(root) => Place::Temporary,
             Place::RootOrHome | Place::Project => Place::Outside,
             Place::InProject if !is_broad => Place::Temporary,
             place => place,
@@ -194,6 +196,8 @@ impl Judge<'_> {
         }
         let folder = path::known_part(file).filter(|folder| *folder != "/");
         let by_place = || match self.places.of(folder?) {
+            // In a sandbox, home may lie in the temporary folder too.
+            Place::RootOrHome if self.places.is_temporary(folder?) => None,
             Place::RootOrHome | Place::Outside if recursive => self.by_place(Place::Outside, folder?, means),
             _ => None,
         };
