@@ -51,6 +51,7 @@ impl Analysis<'_> {
             "trap" => {
                 let code = arguments.iter().find(|argument| *argument != "--");
                 let code = code.filter(|code| !code.sketch().starts_with('-'));
+                self.flow.trap_sites.extend(code.map(|code| (code.clone(), self.site.clone())));
                 // Any of them may run, when a signal comes before the next is set.
                 let traps = self.array(TRAPS).values().into_iter().filter(|old| Some(old) != code);
                 self.set_array(TRAPS, code.cloned().into_iter().chain(traps).take(8));

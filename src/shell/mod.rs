@@ -28,7 +28,7 @@ use self::loops::Loop;
 use self::state::{Exits, Outcome};
 use self::variables::{ARGUMENTS, TRAPS};
 use crate::analysis::Analysis;
-use crate::effect::Code;
+use crate::effect::{Code, Span};
 use crate::rules;
 use crate::value::{HOLE, Stream, Value};
 
@@ -39,6 +39,8 @@ pub struct Flow {
     returns: Option<Exits>,
     exits: Exits,
     is_testing: bool,
+    /// Where each trap was set, for a block to point at.
+    trap_sites: Vec<(Value, Span)>,
     /// Where the last command of the running pipeline starts, and where its first does.
     pipeline_start: Option<(usize, usize)>,
 }
@@ -100,7 +102,11 @@ impl Analysis<'_> {
         self.settle(outcome);
         let traps = self.shell.variables.get(TRAPS).map(|traps| traps.choices.clone()).unwrap_or_default();
         for trap in traps.into_iter().flat_map(|choice| choice.into_array().values()) {
+            let set_at = self.flow.trap_sites.iter().rfind(|(code, _)| *code == trap).map(|(_, site)| site);
+            let set_at = set_at.unwrap_or(&self.site).clone();
+            let site = std::mem::replace(&mut self.site, set_at);
             let outcome = self.evaluate(&trap, None);
+            self.site = site;
             self.settle(outcome);
         }
         (self.flow, self.if_set_after_all) = (outer, fallback);
