@@ -30,7 +30,7 @@ pub fn composer(analysis: &mut Analysis, call: &Call) {
 }
 
 fn run_script(analysis: &mut Analysis, manifest: &Manifest, name: &str, arguments: &[Value]) {
-    let Some(script) = manifest.script(name) else { return };
+    let Some(script) = manifest.scripts.get(name) else { return };
     run_task(analysis, (&manifest.folder, name), |analysis| {
         analysis.set_folder(&manifest.folder.as_str().into());
         for (command, excerpt) in &script.commands {

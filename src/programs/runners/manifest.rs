@@ -1,5 +1,6 @@
 //! `package.json`, `deno.json` and `composer.json`.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use jsonc_parser::ast::Value as Json;
@@ -15,11 +16,10 @@ pub struct Manifest {
     pub name: String,
     /// Patterns for the folders of its member packages.
     pub workspaces: Vec<String>,
-    pub scripts: Vec<Script>,
+    pub scripts: BTreeMap<String, Script>,
 }
 
 pub struct Script {
-    pub name: String,
     pub commands: Vec<(String, Excerpt)>,
     /// The scripts that run first.
     pub dependencies: Vec<String>,
@@ -44,11 +44,11 @@ impl Manifest {
         let scripts = scripts.into_iter().flat_map(|scripts| &scripts.properties).map(|script| {
             let commands = strings(field(&script.value, "command").or(Some(&script.value)));
             let excerpt = |value: &Json| Excerpt { file: file.clone(), range: value.start()..value.end() };
-            Script {
-                name: script.name.as_str().into(),
-                commands: commands.map(|(text, value)| (text.into(), excerpt(value))).collect(),
-                dependencies: texts(field(&script.value, "dependencies")),
-            }
+            let commands = commands.map(|(text, value)| (text.into(), excerpt(value))).collect();
+            (
+                script.name.as_str().into(),
+                Script { commands, dependencies: texts(field(&script.value, "dependencies")) },
+            )
         });
         let workspaces = field(&root, "workspaces").or(field(&root, "workspace"));
         Some(Self {
@@ -57,11 +57,6 @@ impl Manifest {
             workspaces: texts(workspaces.and_then(|listed| field(listed, "packages")).or(workspaces)),
             scripts: scripts.collect(),
         })
-    }
-
-    /// Of two with one name, the later counts.
-    pub fn script(&self, name: &str) -> Option<&Script> {
-        self.scripts.iter().rfind(|script| script.name == name)
     }
 }
 

@@ -76,7 +76,7 @@ pub fn manager(analysis: &mut Analysis, call: &Call) {
         };
         let arguments = arguments.strip_prefix(&[Value::from("--")]).unwrap_or(arguments);
         let packages = packages(analysis);
-        let has_script = packages.iter().any(|package| package.script(name).is_some());
+        let has_script = packages.iter().any(|package| package.scripts.contains_key(name));
         for package in &packages {
             if has("--ignore-scripts") {
                 run_script(analysis, package, name, arguments);
@@ -140,14 +140,14 @@ fn yarn_workspaces(analysis: &mut Analysis, command: &str, arguments: &[Value]) 
 
 fn run_with_hooks(analysis: &mut Analysis, package: &Manifest, name: &str, arguments: &[Value]) {
     let steps = [(format!("pre{name}"), &[][..]), (name.into(), arguments), (format!("post{name}"), &[])];
-    if package.script(name).is_some() {
+    if package.scripts.contains_key(name) {
         steps.iter().all(|(name, arguments)| run_script(analysis, package, name, arguments));
     }
 }
 
 /// Runs a script, if there is one of that name. False if it is sure to fail.
 fn run_script(analysis: &mut Analysis, package: &Manifest, name: &str, arguments: &[Value]) -> bool {
-    let Some(script) = package.script(name) else { return true };
+    let Some(script) = package.scripts.get(name) else { return true };
     let run = |analysis: &mut Analysis| {
         for name in &script.dependencies {
             run_script(analysis, package, name, &[]);
@@ -179,7 +179,7 @@ fn export_own_variables(analysis: &mut Analysis, command: &str, package: &Manife
 /// The scripts that a pattern names, where `*` stops at a colon and `**` does not.
 fn matching<'m>(package: &'m Manifest, wild: &str) -> impl Iterator<Item = &'m str> {
     let is_deep_enough = move |name: &&str| wild.contains("**") || name.split(':').count() == wild.split(':').count();
-    let names = package.scripts.iter().map(|script| script.name.as_str());
+    let names = package.scripts.keys().map(String::as_str);
     names.filter(move |name| pattern::matches(wild, name)).filter(is_deep_enough)
 }
 

@@ -10,6 +10,7 @@ use crate::value::{HOLE, Value};
 
 /// Deeper references, as of a variable to itself, are unknown.
 const MAX_DEPTH: usize = 24;
+const MAX_FUNCTION_COST: usize = 1 << 17;
 const BUILT_IN: &[(&str, &str)] = &[
     ("MAKE", "make"),
     ("RM", "rm -f"),
@@ -178,7 +179,8 @@ impl Make {
                 let texts: Vec<_> = values.iter().map(Value::sketch).collect();
                 // The result may be as long as the product of its arguments.
                 let cost = texts.iter().fold(1, |cost: usize, text| cost.saturating_mul(1 + text.len() / 8));
-                let result = (cost < 1 << 20).then(|| text_function(name, &texts)).flatten();
+                let result = (cost < MAX_FUNCTION_COST).then(|| text_function(name, &texts)).flatten();
+                analysis.spend(cost.min(MAX_FUNCTION_COST) / 64);
                 Value::join(&values, "").derive(result.unwrap_or(HOLE.into()))
             }
         }

@@ -26,6 +26,7 @@ impl Make {
         let (mut conditionals, mut rule, doubts) = (Vec::<Conditional>::new(), None::<usize>, self.doubts);
         let (mut lines, mut prefix) = (lines(file, ends_in_backslash), '\t');
         while let Some(line) = lines.next().filter(|_| !self.has_stopped && !analysis.has_given_up()) {
+            analysis.spend(conditionals.len() / 8);
             let is_skipped = conditionals.iter().any(|conditional| conditional.is_active == Some(false));
             self.doubts = doubts + conditionals.iter().filter(|conditional| conditional.is_active.is_none()).count();
             if let Some(rule) = rule.filter(|_| line.text().starts_with(prefix)) {
