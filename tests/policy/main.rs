@@ -4,5 +4,8 @@
 mod blocks;
 mod machine;
 mod manual;
+mod runners;
 mod secrets;
 mod settings;
+#[cfg(unix)]
+mod shells;

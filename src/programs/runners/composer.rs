@@ -5,6 +5,7 @@ use super::{run_task, with_arguments};
 use crate::analysis::Analysis;
 use crate::path;
 use crate::programs::Call;
+use crate::shell::Settings;
 use crate::text::listed;
 use crate::value::Value;
 
@@ -48,7 +49,7 @@ fn run_script(analysis: &mut Analysis, manifest: &Manifest, name: &str, argument
                 None if first.contains("::") => continue,
                 None => command,
             };
-            if !excerpt.run(analysis, &with_arguments(&line, arguments)) {
+            if !excerpt.run(analysis, &with_arguments(&line, arguments), Settings::default()) {
                 break;
             }
         }

@@ -15,6 +15,7 @@ use super::Table;
 use crate::analysis::Analysis;
 use crate::effect::Code;
 use crate::path;
+use crate::shell::Settings;
 use crate::value::Value;
 use crate::world::Kind;
 
@@ -53,11 +54,16 @@ impl Excerpt {
         })
     }
 
-    /// Runs a command that is written here. False if it is sure to fail, which stops the runner.
-    fn run(&self, analysis: &mut Analysis, command: &Value) -> bool {
-        self.cite(analysis, |analysis| analysis.run_shell(command));
-        analysis.shell.status.is_none_or(|status| status == 0)
+    /// Runs a command that is written here. False if it is sure to fail.
+    fn run(&self, analysis: &mut Analysis, command: &Value, settings: Settings) -> bool {
+        self.cite(analysis, |analysis| analysis.run_script(command, None, &["sh".into()], settings));
+        may_have_succeeded(analysis)
     }
+}
+
+/// Whether the runner may go on after the shell that has just ended.
+fn may_have_succeeded(analysis: &Analysis) -> bool {
+    analysis.shell.status.is_none_or(|status| status == 0)
 }
 
 /// A task file, with plain line endings, if it is there.

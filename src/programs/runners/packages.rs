@@ -5,6 +5,7 @@ use super::{run_task, with_arguments, workspaces};
 use crate::analysis::Analysis;
 use crate::programs::Call;
 use crate::programs::options::Options;
+use crate::shell::Settings;
 use crate::text::listed;
 use crate::value::Value;
 use crate::{path, pattern};
@@ -13,13 +14,17 @@ const VALUED: &str = "-C --prefix --dir --cwd -F --filter --workspace --loglevel
     --script-shell --reporter --workspace-concurrency --env-file --include --exclude --from --omit --access --otp";
 const RUN: &str = "run run-script rum urn";
 const INSTALL: &str = "install i in ci clean-install install-test it cit";
-/// What pnpm, yarn and bun do themselves, even if a script or a program has the name.
-const BUILT_IN: &str = "add audit bin cache config create dedupe dlx env exec fetch help import info init licenses link
-    list login logout ls outdated patch pm prune rebuild remove rm root set setup store uninstall unlink up update
-    upgrade why x";
+/// What package managers do themselves, even if a script or a program has the name.
+const BUILT_IN: &[(&str, &str)] = &[
+    ("pnpm yarn yarnpkg bun", "add audit create exec help info init link outdated remove unlink upgrade why"),
+    ("pnpm yarn yarnpkg", "bin cache config dedupe dlx import licenses list login logout up"),
+    ("pnpm", "deploy env fetch ls patch prune rebuild rm root setup store uninstall update"),
+    ("bun", "build patch pm rm test update x"),
+];
 /// The scripts that a command of the package manager runs along the way.
 const LIFECYCLES: &[(&str, &str)] = &[
     (INSTALL, "preinstall install postinstall prepublish preprepare prepare postprepare"),
+    ("install-test it cit", "pretest test posttest"),
     ("pack", "prepack prepare postpack"),
     ("publish", "prepublishOnly prepack prepare postpack publish postpublish"),
     ("version", "preversion version postversion"),
@@ -34,6 +39,9 @@ pub fn manager(analysis: &mut Analysis, call: &Call) {
     let second = Options::leading(if is_run && !is_npm { first.after(1) } else { &[] }, VALUED);
     let words = if is_run && !is_npm { &second.operands } else { first.after(is_run.into()) };
     let (command, arguments) = words.split_first().map_or(("", words), |(command, rest)| (command.sketch(), rest));
+    // Adding a package is an install like any other to yarn and bun.
+    let is_adding = !is_run && listed("yarn yarnpkg bun", call.name) && listed("add remove", command);
+    let command = if is_adding { "install" } else { command };
     let is_lifecycle = !is_run && (command.is_empty() || LIFECYCLES.iter().any(|(names, _)| listed(names, command)));
     let last = Options::read(if is_lifecycle && !is_npm { arguments } else { &[] }, VALUED);
     let all = [&first, &second, &last];
@@ -43,7 +51,12 @@ pub fn manager(analysis: &mut Analysis, call: &Call) {
         return;
     }
     analysis.scoped(|analysis| {
-        values("-C --prefix --dir --cwd").for_each(|folder| analysis.set_folder(&analysis.tilde(folder)));
+        let folders = values(if is_npm { "-C --prefix" } else { "-C --prefix --dir --cwd" });
+        folders.for_each(|folder| analysis.set_folder(&analysis.tilde(folder)));
+        // npm hands its options to scripts as variables.
+        for option in call.arguments.iter().filter_map(|word| word.strip_prefix("--")) {
+            option.assignment().inspect(|(name, value)| analysis.export(&format!("npm_config_{name}"), value.clone()));
+        }
         if call.name == "pnpm" && has("-w --workspace-root") {
             workspaces::root(analysis).into_iter().for_each(|(root, _)| analysis.set_folder(&root.into()));
         }
@@ -61,7 +74,7 @@ pub fn manager(analysis: &mut Analysis, call: &Call) {
             "" if !call.name.starts_with("yarn") => return,
             _ if is_lifecycle => {
                 let command = if command.is_empty() { "install" } else { command };
-                let has_operands = if is_npm { !arguments.is_empty() } else { !last.operands.is_empty() };
+                let has_operands = if is_npm { !arguments.is_empty() } else { !last.operands.is_empty() && !is_adding };
                 // Installing a named package, or asking for the version, runs none of the project's scripts.
                 let is_idle = if command == "version" { !has_operands && is_npm } else { has_operands };
                 if !is_idle && !has("--ignore-scripts --package-lock-only --lockfile-only") {
@@ -69,15 +82,17 @@ pub fn manager(analysis: &mut Analysis, call: &Call) {
                 }
                 return;
             }
-            "test" | "build" if call.name == "bun" => return,
-            "t" | "tst" if call.name != "bun" => "test",
-            _ if is_npm && !listed("test start stop restart", command) || listed(BUILT_IN, command) => return,
+            "t" | "tst" if listed("npm pnpm", call.name) => "test",
+            _ if is_npm && !listed("test start stop restart", command) => return,
+            _ if BUILT_IN.iter().any(|(managers, own)| listed(managers, call.name) && listed(own, command)) => return,
             _ => command,
         };
         let arguments = arguments.strip_prefix(&[Value::from("--")]).unwrap_or(arguments);
         let packages = packages(analysis);
         let has_script = packages.iter().any(|package| package.scripts.contains_key(name));
-        for package in &packages {
+        for (package, name) in
+            packages.iter().flat_map(|it| scripts_for(it, name).into_iter().map(move |name| (it, name)))
+        {
             if has("--ignore-scripts") {
                 run_script(analysis, package, name, arguments);
             } else {
@@ -88,6 +103,16 @@ pub fn manager(analysis: &mut Analysis, call: &Call) {
             run_program(analysis, call.name, words);
         }
     });
+}
+
+/// The scripts that a name on the command line stands for.
+fn scripts_for<'m>(package: &'m Manifest, name: &'m str) -> Vec<&'m str> {
+    let regex = name.strip_prefix('/').and_then(|rest| regex_lite::Regex::new(rest.strip_suffix('/')?).ok());
+    match regex {
+        Some(regex) => package.scripts.keys().map(String::as_str).filter(|name| regex.is_match(name)).collect(),
+        None if name == "restart" && !package.scripts.contains_key(name) => vec!["stop", "start"],
+        None => vec![name],
+    }
 }
 
 /// What `yarn NAME` and its like do when no script has the name.
@@ -156,7 +181,7 @@ fn run_script(analysis: &mut Analysis, package: &Manifest, name: &str, arguments
         analysis.set_folder(&package.folder.as_str().into());
         script.commands.iter().all(|(command, excerpt)| {
             export_own_variables(analysis, command, package, name);
-            excerpt.run(analysis, &with_arguments(command, arguments))
+            excerpt.run(analysis, &with_arguments(command, arguments), Settings::default())
         })
     };
     run_task(analysis, (&package.folder, name), run).unwrap_or(true)
@@ -170,7 +195,7 @@ fn export_own_variables(analysis: &mut Analysis, command: &str, package: &Manife
             "npm_execpath" => "npm".into(),
             "npm_lifecycle_event" => script.into(),
             "npm_package_name" => package.name.as_str().into(),
-            _ => Value::unknown(),
+            _ => analysis.assigned(name).unwrap_or_else(Value::unknown),
         };
         analysis.export(name, value);
     }

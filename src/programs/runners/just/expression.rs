@@ -211,6 +211,7 @@ impl<'j> Scope<'j> {
             ("justfile_dir" | "source_dir", _) => self.justfile.folder.as_str().into(),
             ("invocation_dir" | "invocation_dir_native", _) => self.invoked_in.as_str().into(),
             ("home_dir", _) => analysis.variable("HOME"),
+            ("just_executable", _) => "just".into(),
             ("os", _) => std::env::consts::OS.into(),
             ("os_family", _) => std::env::consts::FAMILY.into(),
             ("quote", [text]) => text.quoted(),

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use self::expression::{Cursor, Expression, Scope};
 use self::read::{Justfile, Recipe};
-use super::{Excerpt, load, load_nearest, run_task};
+use super::{Excerpt, load, load_nearest, may_have_succeeded, run_task};
 use crate::analysis::Analysis;
 use crate::path;
 use crate::programs::options::Options;
@@ -178,7 +178,7 @@ impl<'j> Run<'j> {
             let command = line.cite(analysis, |analysis| self.interpolate(analysis, command));
             analysis.shell.status = None;
             line.cite(analysis, |analysis| analysis.run(&[&shell[..], &[command], &argv].concat()));
-            text.trim_start_matches('@').starts_with('-') || analysis.shell.status.is_none_or(|status| status == 0)
+            text.trim_start_matches('@').starts_with('-') || may_have_succeeded(analysis)
         })
     }
 
@@ -206,7 +206,7 @@ impl<'j> Run<'j> {
                 analysis.with_input(Stream::line(code), |analysis| analysis.run(&[&command, &argv[1..]].concat()));
             }
         });
-        !is_shell || analysis.shell.status.is_none_or(|status| status == 0)
+        !is_shell || may_have_succeeded(analysis)
     }
 
     /// Fills in each `{{…}}`.

@@ -5,7 +5,7 @@ use crate::analysis::Analysis;
 use crate::effect::Code;
 use crate::path;
 use crate::programs::runners::{DEPTH_RESERVE, output_of};
-use crate::text::listed;
+use crate::text::{is_name, listed};
 use crate::value::{HOLE, Value};
 
 /// Deeper references, as of a variable to itself, are unknown.
@@ -29,9 +29,10 @@ const BUILT_IN: &[(&str, &str)] = &[
 
 impl Make {
     pub(super) fn expand(&mut self, analysis: &mut Analysis, mut text: &str) -> Value {
-        let mut expanded = Value::default();
+        let (mut expanded, mut is_quoted) = (Value::default(), false);
         while let Some((before, after)) = text.split_once('$') {
             expanded.push_str(before);
+            is_quoted ^= before.matches('\'').count() % 2 == 1;
             let (reference, rest) = match after.chars().next() {
                 Some('(') => split_outside(&after[1..], b")").unwrap_or((&after[1..], "")),
                 Some('{') => split_outside(&after[1..], b"}").unwrap_or((&after[1..], "")),
@@ -45,6 +46,10 @@ impl Make {
             let value = match reference {
                 "$" => "$".into(),
                 _ if is_too_deep => Value::unknown(),
+                // Left to the shell, a forgotten variable in a path is judged as it is in any script.
+                _ if rest.starts_with('/') && !is_quoted && self.is_forgotten(analysis, reference) => {
+                    format!("${{{reference}}}").into()
+                }
                 _ => self.reference(analysis, reference),
             };
             self.depth -= 1;
@@ -86,6 +91,10 @@ impl Make {
             _ => analysis.assigned(name).or_else(|| Some(BUILT_IN.iter().find(|(known, _)| *known == name)?.1.into())),
         };
         self.variables.get(name).cloned().or_else(|| Some(Variable { value: outside()?, ..Variable::default() }))
+    }
+
+    fn is_forgotten(&self, analysis: &Analysis, name: &str) -> bool {
+        is_name(name) && !self.is_open && self.defined(analysis, name).is_none()
     }
 
     pub(super) fn variable(&self, analysis: &Analysis, name: &str) -> Variable {
@@ -228,7 +237,7 @@ pub(super) fn stem<'w>(pattern: &str, word: &'w str) -> Option<&'w str> {
     }
 }
 
-/// Splits at the first of `separators` that is outside any brackets. A backslash hides a `#`.
+/// Splits at the first of `separators` that is outside any brackets. A backslash hides a `#` or a `:`.
 pub(super) fn split_outside<'t>(text: &'t str, separators: &[u8]) -> Option<(&'t str, &'t str)> {
     // As in make, the end of a reference is found by counting its own kind of bracket.
     let (opening, closing): (&[u8], &[u8]) = match separators {
@@ -238,7 +247,7 @@ pub(super) fn split_outside<'t>(text: &'t str, separators: &[u8]) -> Option<(&'t
     };
     let mut depth = 0usize;
     for (at, byte) in text.bytes().enumerate() {
-        if depth == 0 && separators.contains(&byte) && !(byte == b'#' && text[..at].ends_with('\\')) {
+        if depth == 0 && separators.contains(&byte) && !(matches!(byte, b'#' | b':') && text[..at].ends_with('\\')) {
             return Some((&text[..at], &text[at + 1..]));
         }
         depth = (depth + usize::from(opening.contains(&byte))).saturating_sub(closing.contains(&byte).into());

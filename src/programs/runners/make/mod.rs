@@ -10,6 +10,7 @@ use super::{DEPTH_RESERVE, Excerpt, load, run_task};
 use crate::analysis::Analysis;
 use crate::effect::Code;
 use crate::programs::Call;
+use crate::shell::Settings;
 use crate::text::is_name;
 use crate::value::{HOLE, Value};
 use crate::world::Kind;
@@ -196,6 +197,8 @@ impl Make {
             if let Some((_, index)) = applicable.min() {
                 self.rules[index].uses += 1;
                 chosen.insert(0, index);
+            } else if chosen.is_empty() {
+                chosen.extend(self.explicit.get(".DEFAULT").into_iter().flatten());
             }
         }
         let rules = || chosen.iter().map(|&index| &self.rules[index]);
@@ -246,10 +249,14 @@ impl Make {
             let script = Value::join(commands.iter().map(|(_, command, _)| command), "\n");
             commands = vec![(commands[0].0, script, commands[0].2)];
         }
+        let mut settings = Settings::default();
+        let shell = Vec::from_iter(self.words(analysis, "$(SHELL) $(.SHELLFLAGS)").into_iter().map(Value::from));
+        settings.read(&shell[shell.iter().take_while(|word| !word.sketch().starts_with('-')).count()..]);
         analysis.scoped(|analysis| {
             self.export_variables(analysis);
             for (line, command, may_fail) in commands {
-                self.has_stopped = self.has_stopped || !line.run(analysis, &command) && !may_fail && !self.keeps_going;
+                self.has_stopped =
+                    self.has_stopped || !line.run(analysis, &command, settings) && !may_fail && !self.keeps_going;
             }
         });
     }

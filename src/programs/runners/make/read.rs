@@ -133,7 +133,7 @@ impl Make {
 
     fn rule(&mut self, analysis: &mut Analysis, line: &Excerpt, text: &str) -> Option<usize> {
         let (targets, rest) = split_outside(text, b":")?;
-        let targets = self.words(analysis, targets.trim_end_matches('&'));
+        let targets = self.words(analysis, &targets.trim_end_matches('&').replace("\\:", ":"));
         let (is_double, rest) = (rest.starts_with(':'), rest.trim_start_matches(':'));
         let head = split_outside(rest, b";").map_or(rest, |(head, _)| head);
         if split_outside(head, b"=").is_some() {
@@ -144,7 +144,7 @@ impl Make {
         let (pattern, prerequisites) = split_outside(head, b":").unwrap_or(("", head));
         let mut rule = Rule {
             patterns: self.words(analysis, pattern),
-            prerequisites: self.words(analysis, &prerequisites.replace('|', " ")),
+            prerequisites: self.words(analysis, &prerequisites.replace('|', " ").replace("\\:", ":")),
             is_additional: is_double || self.doubts > 0,
             ..Rule::default()
         };
