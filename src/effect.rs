@@ -133,9 +133,9 @@ pub enum GitStep {
     },
     /// Another ref now holds this revision.
     Kept(Value),
-    Fetched {
-        prunes: bool,
-    },
+    Fetched,
+    /// The refs that these patterns match may be gone.
+    Dropped(Vec<String>),
     /// The current branch gets commits from elsewhere, and perhaps conflicts.
     Merged,
     RemovedWorktree(Target),

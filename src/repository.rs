@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use crate::path;
 use crate::places::Places;
-use crate::world::Kind;
+use crate::world::{Kind, World};
 
 /// A call that needs more runs of git than this gets no more answers.
 const MAX_RUNS: usize = 200;
@@ -65,11 +65,8 @@ impl<'a> Repositories<'a> {
 
     /// The current branch, or `HEAD` if there is none.
     pub fn head(&self, top: &str) -> Option<String> {
-        let plain = self.places.world.read(&format!("{top}/.git/HEAD"));
-        let branch = plain.as_deref().and_then(|head| head.trim().strip_prefix("ref: refs/heads/"));
-        // With reftables the file is only a placeholder.
         let asked = || Some(self.ask(top, &["rev-parse", "--abbrev-ref", "HEAD"])?.trim().to_owned());
-        branch.filter(|branch| *branch != ".invalid").map(String::from).or_else(asked)
+        current_branch(self.places.world, top).or_else(asked)
     }
 
     pub fn index(&self, top: &str) -> Option<Rc<Index>> {
@@ -157,6 +154,13 @@ impl<'a> Repositories<'a> {
         }
         Some(settings)
     }
+}
+
+/// The branch that a main work tree is on, where that can be read without asking git.
+pub fn current_branch(world: &World, top: &str) -> Option<String> {
+    let head = world.read(&format!("{top}/.git/HEAD"))?;
+    // With reftables the file is only a placeholder.
+    head.trim().strip_prefix("ref: refs/heads/").filter(|branch| *branch != ".invalid").map(String::from)
 }
 
 /// The entries of a map that are `folder` or lie below it.

@@ -31,7 +31,7 @@ pub struct Args {
     limit: Option<usize>,
 }
 
-/// A rescue without its digests, by which a guess at a secret could be checked.
+/// A rescue as it is listed.
 #[derive(Serialize)]
 struct Row<'a> {
     id: &'a str,

@@ -167,7 +167,7 @@ impl<'a> Places<'a> {
         let lower = file.to_lowercase();
         let placed = self.in_usual_home(file).and_then(|relative| secrets::in_home(&relative));
         // A link may lead to the rescue store from anywhere.
-        let placed = placed.or(lower.contains("/catchnet/rescue/v1").then_some("rescued"));
+        let placed = placed.or(lower.contains("/catchnet/rescue/v1/secrets").then_some("rescued"));
         let by_name = || {
             let kind = secrets::by_name(&lower)?;
             let text = || if remote { None } else { self.world.read(file) };

@@ -57,7 +57,7 @@ pub const IN_HOME: &[(&str, &str)] = &[
          .config/devin/mcp_config.json .config/devin/user/globalstorage/state.vscdb",
     ),
     ("cli.droid", ".factory/auth.json .factory/auth.encrypted .factory/auth.v2.file .factory/auth.v2.key"),
-    ("rescued", ".local/state/catchnet/rescue"),
+    ("rescued", ".local/state/catchnet/rescue/v1/secrets"),
 ];
 
 /// Variables that move one of the folders above, and the folder that each replaces.

@@ -96,7 +96,6 @@ impl Restorer<'_> {
             }
         };
         let is_new = |folder: &str| new_folders.iter().any(|(new, _)| new.path == folder);
-        // Saying that a secret is the same as a file of the agent's would confirm a guess, so refusals come first.
         if let Some(refusal) = self.refusal(item, &place.path, present.is_some(), is_new) {
             return Err(io::Error::other(refusal));
         }
@@ -139,7 +138,7 @@ fn put(store: &Store, item: &Item, file: &Path, overwrites: bool) -> io::Result<
         }
         Content::File { sha256, .. } => {
             let mut staged = stage.tempfile_in(folder)?;
-            io::copy(&mut store.content(sha256)?, staged.as_file_mut())?;
+            io::copy(&mut store.content(sha256, item.secret)?, staged.as_file_mut())?;
             platform::set_mode(staged.path(), item.mode)?;
             staged.into_temp_path()
         }

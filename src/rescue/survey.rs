@@ -70,7 +70,7 @@ impl Surveyor<'_> {
             // What the hook cannot even see, as in a folder of root's, is not the user's work.
             let Ok(metadata) = fs::symlink_metadata(&native) else { continue };
             if !self.is_expendable(reached) {
-                self.walk(reached, native, metadata)?;
+                self.walk(reached, native, metadata.file_type().into())?;
             }
         }
         Ok(())
@@ -103,13 +103,13 @@ impl Surveyor<'_> {
         *self.regenerable.entry(folder.into()).or_insert_with(look)
     }
 
-    fn walk(&mut self, reached: &Reached, native: PathBuf, metadata: Metadata) -> io::Result<()> {
+    fn walk(&mut self, reached: &Reached, native: PathBuf, kind: Kind) -> io::Result<()> {
         let top = self.limits.asks_git.then(|| self.ask_git(reached)).flatten();
         // Each entry with its depth, and whether a folder above it is lost whole.
-        let mut pending = vec![(native, Found { path: reached.path.clone(), metadata }, 0, false)];
-        while let Some((native, found, depth, is_inside)) = pending.pop() {
+        let mut pending = vec![(native, reached.path.clone(), kind, 0, false)];
+        while let Some((native, path, kind, depth, is_inside)) = pending.pop() {
             check_time(self.limits.deadline)?;
-            let (file, kind) = (found.path.as_str(), Kind::from(found.metadata.file_type()));
+            let file = path.as_str();
             let (is_member, is_searched) = reached.members.as_ref().map_or((true, false), |members| {
                 let is_pruned = members.prune.accepts(file, kind) == Some(true) || path::name(file) == ".git";
                 let is_member = members.depths.contains(&depth) && members.filter.accepts(file, kind) != Some(false);
@@ -127,20 +127,16 @@ impl Surveyor<'_> {
                     check_time(self.limits.deadline)?;
                     let entry = entry.map_err(|error| unreadable(file, &error))?;
                     let path = format!("{}/{}", file.trim_end_matches('/'), entry.file_name().display());
-                    match entry.metadata() {
-                        Ok(metadata) => pending.push((entry.path(), Found { path, metadata }, depth + 1, is_lost)),
-                        Err(error) if error.kind() == ErrorKind::NotFound => {}
-                        Err(error) => return Err(unreadable(&path, &error)),
-                    }
+                    let kind = entry.file_type().map_err(|error| unreadable(&path, &error))?.into();
+                    pending.push((entry.path(), path, kind, depth + 1, is_lost));
                 }
             }
-            let is_blank = !reached.is_delete && found.metadata.len() == 0;
-            if !is_lost || is_blank || kind == Kind::Special || is_regenerable_name(path::name(file)) {
+            if !is_lost || kind == Kind::Special || is_regenerable_name(path::name(file)) {
                 continue;
             }
             match top.as_ref().is_some_and(|top| self.committed[top].contains(file)) {
                 true => self.survey.left_to_git += 1,
-                false => self.keep(native, found, reached)?,
+                false => self.keep(native, path, reached)?,
             }
         }
         Ok(())
@@ -166,7 +162,13 @@ impl Surveyor<'_> {
         Some(top.into())
     }
 
-    fn keep(&mut self, native: PathBuf, found: Found, reached: &Reached) -> io::Result<()> {
+    fn keep(&mut self, native: PathBuf, path: String, reached: &Reached) -> io::Result<()> {
+        let found = match fs::symlink_metadata(&native) {
+            Ok(metadata) if metadata.len() == 0 && !reached.is_delete => return Ok(()),
+            Ok(metadata) => Found { path, metadata },
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
+            Err(error) => return Err(unreadable(&path, &error)),
+        };
         let (survey, Limits { files, bytes, .. }) = (&mut self.survey, self.limits);
         let size = (!found.metadata.is_dir()).then_some(found.metadata.len());
         survey.deletes |= reached.is_delete && size.is_some();

@@ -90,6 +90,8 @@ fn a_secret_only_goes_back_to_where_it_was() {
     machine.put("src/.env", "KEY=swordfish\n");
     machine.act("TOKEN=swordfish rm -r src");
     assert!(!machine.succeed(&["rescued", "--json"]).out.contains("swordfish"));
+    assert!(machine.block(&format!("grep -r sword {STORE}")).unwrap().contains("secret.search"));
+    assert!(machine.block(&format!("cat {STORE}/*/*")).unwrap().contains("secret.rescued"));
     assert!(refusal(&machine, &["--to", "copy"]).contains("copy/src/.env: a secret only goes back"));
     assert!(machine.at("copy/src/app.py").exists());
     machine.sh("ln -s copy/src src");

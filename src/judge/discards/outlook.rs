@@ -1,6 +1,6 @@
 //! A repository as the earlier commands of a call will have left it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::effect::{Discarded, Effect, Finding, GitStep, History, Reach, Target, WriteMode};
 use crate::path;
@@ -41,6 +41,8 @@ pub(super) struct Refs {
     pub visited: Vec<String>,
     /// Branches with commits that do not exist yet.
     pub grown: BTreeSet<String>,
+    /// Branches that the call makes, and where each starts.
+    pub new: BTreeMap<String, String>,
     /// Revisions that have been given another ref.
     pub kept: BTreeSet<String>,
     /// Refs that can no longer be counted on to hold a commit.
@@ -140,7 +142,11 @@ impl<'a> Earlier<'a> {
                         changes.retain(|_, change| !saves(*reach, *change));
                     }
                 }
-                Event::Step { step: GitStep::Unstaged, .. } => changes.values_mut().for_each(unstage),
+                // Unstaging turns changes into others, and new files into untracked ones.
+                Event::Step { step: GitStep::Unstaged, .. } if changes.values().any(|it| *it != Change::Untracked) => {
+                    changes.values_mut().for_each(unstage);
+                    changes.extend(anything.clone());
+                }
                 Event::Step { step, .. } if !step.changes_files() => {}
                 Event::Step { .. } | Event::Unseen => changes.extend(anything.clone()),
             }
@@ -195,10 +201,17 @@ impl Refs {
         }
     }
 
+    /// The same, with a branch that is yet to be made replaced by its start.
+    pub fn existing(&self, spelled: &Value) -> Option<String> {
+        let revision = self.revision(spelled)?;
+        let (name, suffix) = revision.split_at(revision.find(['~', '^']).unwrap_or(revision.len()));
+        Some(format!("{}{suffix}", self.new.get(name).map_or(name, String::as_str)))
+    }
+
     fn keep(&mut self, spelled: &Value) {
         if let Some(revision) = self.revision(spelled) {
             self.grown.remove(&revision);
-            self.kept.insert(revision);
+            self.kept.extend(self.existing(spelled));
         }
     }
 
@@ -207,10 +220,8 @@ impl Refs {
         match step {
             GitStep::Stashed(_) | GitStep::Popped => self.has_stashed = true,
             GitStep::Applied(stash) => self.applied = is_sure.then(|| stash.clone()),
-            GitStep::Fetched { prunes } => {
-                self.has_fetched = true;
-                self.dropped.extend(prunes.then(|| "refs/remotes/*".into()));
-            }
+            GitStep::Fetched => self.has_fetched = true,
+            GitStep::Dropped(patterns) => self.dropped.extend(patterns.iter().cloned()),
             GitStep::Committed(_) | GitStep::Merged => match self.head.clone().filter(|_| is_here) {
                 Some(head) => {
                     self.kept.remove(&head);
@@ -221,7 +232,10 @@ impl Refs {
             GitStep::Kept(revision) if is_sure && is_here => self.keep(revision),
             GitStep::Switched { to, start } if is_here => {
                 self.visited.push(self.revision(start.as_ref().unwrap_or(to)).unwrap_or_else(|| HOLE.into()));
-                start.iter().filter(|_| is_sure).for_each(|start| self.keep(start));
+                if let Some(start) = start.as_ref().filter(|_| is_sure) {
+                    self.keep(start);
+                    self.new.extend(to.known().map(String::from).zip(self.existing(start)));
+                }
                 self.head = self.revision(to).filter(|_| is_sure);
             }
             GitStep::Unknown => self.is_unknown = true,

@@ -46,19 +46,28 @@ pub(super) struct Proof<'a> {
 
 impl Proof<'_> {
     pub fn loss(&self, what: &Discarded) -> Option<Loss> {
-        let refs = || self.earlier.refs(self.git);
+        let refs = self.earlier.refs(self.git);
+        let loss = self.own_loss(what, &refs)?;
+        if !refs.has_stashed || !matches!(what, Discarded::Changes { .. } | Discarded::Untracked { .. }) {
+            return Some(loss);
+        }
+        // A stash fails on these, or resets them without saving them.
+        loss.or(|| Some(Loss::of(self.changes()?.into_iter().filter(|(_, change)| *change == Change::Hidden))))
+    }
+
+    fn own_loss(&self, what: &Discarded, refs: &Refs) -> Option<Loss> {
         match what {
-            Discarded::Changes { paths, from } => self.replaced(paths, from.as_ref(), &refs()),
+            Discarded::Changes { paths, from } => self.replaced(paths, from.as_ref(), refs),
             Discarded::Unconflicted { paths } => {
                 let (named, changes) = (self.matches(paths)?, self.changes()?);
                 let is_lost = |change| matches!(change, Change::Edited | Change::Hidden);
                 Some(Loss::of(changes.into_iter().filter(|(file, change)| is_lost(*change) && named.contains(file))))
             }
-            Discarded::Reset { to } => self.reset(to.as_ref().unwrap_or(&"HEAD".into()), &refs()),
-            Discarded::Untracked { options, paths } => self.cleaned(options, paths, &refs()),
-            Discarded::Stash(which) => self.stashes(which.as_ref(), &refs()),
-            Discarded::Refs { names, to } => self.commits(names, to.as_ref(), &refs()),
-            Discarded::Worktree(tree) => self.worktree(&tree.path, &refs()),
+            Discarded::Reset { to } => self.reset(to.as_ref().unwrap_or(&"HEAD".into()), refs),
+            Discarded::Untracked { options, paths } => self.cleaned(options, paths, refs),
+            Discarded::Stash(which) => self.stashes(which.as_ref(), refs),
+            Discarded::Refs { names, to } => self.commits(names, to.as_ref(), refs),
+            Discarded::Worktree(tree) => self.worktree(&tree.path, refs),
             Discarded::Submodules { paths } => {
                 let named = self.matches(paths).filter(|named| !named.is_empty())?;
                 let mut changes = self.git.changes_in_submodules(self.top(), true)?;
@@ -119,7 +128,11 @@ impl Proof<'_> {
         let lost = changes.iter().filter(|(file, change)| is_lost(**change) && is_named(file));
         Loss::of(lost.map(|(file, change)| (file.clone(), *change))).or(|| {
             let added = match from {
-                Some(from) if named.is_some() || from != "HEAD" => self.added(&refs.revision(from)?, pathspecs)?,
+                Some(from) if named.is_some() || from != "HEAD" => {
+                    // `git checkout NAME` makes the branch from a remote's if there is no local one.
+                    let revision = refs.existing(from)?;
+                    self.added(&revision, pathspecs).or_else(|| self.added(&format!("origin/{revision}"), pathspecs))?
+                }
                 _ => Vec::new(),
             };
             let present = || named.iter().flatten().chain(&added);
@@ -171,7 +184,12 @@ impl Proof<'_> {
         if refs.is_unknown || names.iter().any(|name| refs.grown.contains(name)) {
             return None;
         }
-        let to = if let Some(to) = to { Some(refs.revision(to)?) } else { None };
+        // A new branch holds only what its start does, unless a ref has gone since.
+        if names.iter().any(|name| refs.new.contains_key(name)) {
+            let are_new = names.iter().all(|name| refs.new.contains_key(name));
+            return (are_new && refs.dropped.is_empty()).then_some(Loss::Nothing);
+        }
+        let to = if let Some(to) = to { Some(refs.existing(to)?) } else { None };
         let tips = Vec::from_iter(names.iter().map(|name| full_name(name)));
         let mut query = Vec::from_iter(["rev-list", "--count"].map(String::from).into_iter().chain(tips.clone()));
         query.push("--not".into());

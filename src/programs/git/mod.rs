@@ -51,8 +51,16 @@ fn git(analysis: &mut Analysis, call: &Call) {
             // A repository and a work tree that lie apart are not followed.
             _ => analysis.set_folder(&Value::unknown()),
         }
+        // What git says of the usual index proves nothing about another.
+        let has_other_index = analysis.assigned("GIT_INDEX_FILE").is_some();
+        if has_other_index {
+            analysis.ran_unseen();
+        }
         git.subcommand(analysis, global.word(0));
-        git.record_step(analysis, global.word(0));
+        git.print_branch(analysis, global.word(0));
+        if !has_other_index {
+            git.record_step(analysis, global.word(0));
+        }
     });
     if let ("config", [.., key, value]) = (global.word(0), global.after(1)) {
         // Kept under a name that no script can use, for later commands of this call.

@@ -3,10 +3,11 @@
 use super::discards::has_branch;
 use super::{Git, folder, top_level};
 use crate::analysis::Analysis;
-use crate::effect::{Effect, GitStep, Reach, Target};
+use crate::effect::{Effect, Finding, GitStep, Reach, Target};
 use crate::programs::options::Options;
+use crate::repository::current_branch;
 use crate::text::listed;
-use crate::value::{HOLE, Value};
+use crate::value::{HOLE, Stream, Value};
 
 /// These leave files and refs alone, or all that they do to them is among their other effects.
 const NEUTRAL: &str = "status diff log show blame annotate cat-file grep rev-parse rev-list ls-files ls-tree ls-remote
@@ -15,6 +16,28 @@ const NEUTRAL: &str = "status diff log show blame annotate cat-file grep rev-par
 const CHANGES_FILES: &str = "apply mv submodule format-patch archive lfs sparse-checkout update-index init";
 
 impl Git<'_> {
+    /// Prints the current branch if the command asks for it, so that `origin/$(…)` is a known revision.
+    pub(super) fn print_branch(&self, analysis: &mut Analysis, name: &str) {
+        let is_asked = match (name, self.arguments) {
+            ("branch", [only]) => only == "--show-current",
+            ("rev-parse" | "symbolic-ref", [option, head]) => {
+                head == "HEAD" && option == if name == "rev-parse" { "--abbrev-ref" } else { "--short" }
+            }
+            _ => false,
+        };
+        let branch = || {
+            let may_switch = |finding: &Finding| {
+                matches!(finding.effect, Effect::Git { step: GitStep::Switched { .. } | GitStep::Unknown, .. })
+            };
+            analysis.spend(analysis.findings.len() / 16);
+            let is_settled = analysis.has_fuel() && !analysis.findings.iter().any(may_switch);
+            current_branch(analysis.world, &top_level(analysis).filter(|_| is_settled)?)
+        };
+        if let Some(branch) = is_asked.then(branch).flatten() {
+            analysis.print(Stream::line(branch.into()));
+        }
+    }
+
     pub(super) fn record_step(&self, analysis: &mut Analysis, name: &str) {
         if name.is_empty() || listed(NEUTRAL, name) {
             return;
@@ -24,6 +47,9 @@ impl Git<'_> {
             "checkout" | "switch" => "-b -B -c -C --create --force-create --orphan",
             _ => "-m --message -X --strategy-option --chmod --format --sort --contains --merged --no-merged",
         });
+        if listed("fetch pull", name) && options.has("-p --prune") {
+            analysis.git_step(folder(analysis), remotes_dropped(), false);
+        }
         let step = match name {
             "add" | "stage" | "push" | "rm" if options.has("-n --dry-run") => None,
             "add" | "stage" => Some(add(analysis, &options)),
@@ -32,23 +58,22 @@ impl Git<'_> {
             "checkout" | "switch" => switch(analysis, &options, name),
             "branch" | "tag" => name_commit(&options, name),
             "push" => push(&options),
-            "fetch" => Some(GitStep::Fetched { prunes: options.has("-p --prune") }),
+            "fetch" => Some(GitStep::Fetched),
             "merge" if options.operands.len() == 1 && !options.has("--squash --no-commit -s --strategy") => {
                 analysis.git_step(folder(analysis), GitStep::Merged, false);
                 Some(GitStep::Kept(options.operands[0].clone()))
-            }
-            "pull" if options.has("-p --prune") => {
-                analysis.git_step(folder(analysis), GitStep::Fetched { prunes: true }, false);
-                Some(GitStep::Merged)
             }
             "merge" | "pull" | "cherry-pick" | "revert" | "am" | "rebase" => Some(GitStep::Merged),
             "worktree" if options.word(0) == "remove" => {
                 options.operands.get(1).map(|tree| GitStep::RemovedWorktree(analysis.file(tree)))
             }
             "worktree" => None,
+            "symbolic-ref" if options.operands.len() < 2 => None,
             "remote" if !listed("remove rm prune update", options.word(0)) => None,
             "reset" if options.has("--h[ard]") => None,
-            "reset" if options.operands.is_empty() => Some(GitStep::Unstaged),
+            "reset" if options.operands.is_empty() || options.word(0) == "HEAD" || options.separator == Some(0) => {
+                Some(GitStep::Unstaged)
+            }
             "restore" => options.has("-S --st[aged]").then_some(GitStep::Unstaged),
             "rm" => options.has("--cached").then_some(GitStep::ChangedFiles),
             _ if listed(CHANGES_FILES, name) => Some(GitStep::ChangedFiles),
@@ -127,6 +152,12 @@ fn name_commit(options: &Options, name: &str) -> Option<GitStep> {
         [] => None,
         // A forced change to a branch is a discard.
         _ if name == "branch" && options.has("-D -f --force") && !options.has("-r --remotes -m --move") => None,
+        names if options.has("-d --delete") && !options.has("-r --remotes") => {
+            let kind = if name == "tag" { "tags" } else { "heads" };
+            Some(GitStep::Dropped(
+                names.iter().map(|it| format!("refs/{kind}/{}", it.known().unwrap_or("*"))).collect(),
+            ))
+        }
         _ if options.has("-l --list -u --set-upstream-to") => None,
         _ if options.has_other_than("-a -q --no-track --annotate") && !(name == "tag" && options.has("-m")) => {
             Some(GitStep::Unknown)
@@ -135,10 +166,14 @@ fn name_commit(options: &Options, name: &str) -> Option<GitStep> {
     }
 }
 
+fn remotes_dropped() -> GitStep {
+    GitStep::Dropped(vec!["refs/remotes/*".into()])
+}
+
 fn push(options: &Options) -> Option<GitStep> {
     let is_plain = !options.has_other_than("-u --set-upstream -q --quiet --no-verify --tags --follow-tags");
     match options.after(1) {
-        _ if !is_plain => Some(GitStep::Fetched { prunes: true }),
+        _ if !is_plain => Some(remotes_dropped()),
         [branch] if !branch.sketch().contains([':', '+']) => Some(GitStep::Kept(branch.clone())),
         _ => None,
     }

@@ -89,10 +89,10 @@ impl Rescue {
         self.items.iter().filter(|item| item.content != Content::Folder)
     }
 
-    /// The digest and size of each file.
-    pub fn contents(&self) -> impl Iterator<Item = (&str, u64)> {
+    /// Where each file's content is in the store, and its size.
+    pub fn contents(&self) -> impl Iterator<Item = (String, u64)> {
         self.items.iter().filter_map(|item| match &item.content {
-            Content::File { size, sha256 } => Some((sha256.as_str(), *size)),
+            Content::File { size, sha256 } => Some((format!("{}/{sha256}", super::shelf(item.secret)), *size)),
             _ => None,
         })
     }

@@ -61,7 +61,7 @@ impl Store {
             () if metadata.is_dir() => Ok(Content::Folder),
             () if metadata.is_symlink() => fs::read_link(native).map(|target| Content::Link { target: target.into() }),
             () => match File::open(native) {
-                Ok(file) => Ok(self.copy_content(&file, metadata.len(), deadline).map_err(unwritable)?),
+                Ok(file) => Ok(self.copy_content(&file, metadata.len(), secret, deadline).map_err(unwritable)?),
                 Err(error) => Err(error),
             },
         };
@@ -74,8 +74,8 @@ impl Store {
     }
 
     /// The first `size` bytes count, so a log that is still growing has an end.
-    fn copy_content(&mut self, file: &File, size: u64, deadline: Instant) -> io::Result<Content> {
-        let (mut source, objects) = (file.take(size), self.folder.join("objects"));
+    fn copy_content(&mut self, file: &File, size: u64, secret: bool, deadline: Instant) -> io::Result<Content> {
+        let (mut source, objects) = (file.take(size), self.folder.join(shelf(secret)));
         let stage = || super::with_folder(&objects.join("new"), || NamedTempFile::with_prefix_in(".new-", &objects));
         let (mut bytes, mut staged) = (Vec::new(), None);
         let (size, sha256) = if size <= SMALL_BYTES {
@@ -107,8 +107,8 @@ impl Store {
     }
 
     /// Opens stored content, once it is found to be intact.
-    pub fn content(&self, sha256: &str) -> io::Result<File> {
-        let object = self.folder.join("objects").join(sha256);
+    pub fn content(&self, sha256: &str, secret: bool) -> io::Result<File> {
+        let object = self.folder.join(shelf(secret)).join(sha256);
         match digest_file(&object) {
             Ok(digest) if digest == sha256 => File::open(object),
             _ => Err(io::Error::other("its rescued copy is damaged or gone")),
@@ -134,6 +134,11 @@ impl Store {
         };
         drop(close());
     }
+}
+
+/// The folder that content is kept in. Secrets have one of their own, which the hook lets nobody read.
+fn shelf(secret: bool) -> &'static str {
+    if secret { "secrets" } else { "objects" }
 }
 
 /// The rescues of the last `days`, newest first.

@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use jiff::Timestamp;
 
-use super::{BLOCK, files_in, read_all};
+use super::{BLOCK, files_in, read_all, shelf};
 use crate::store::log::days_before;
 
 /// Removes what is too old or too much, and what killed hooks left behind. Gives the blocks that remain in use.
@@ -23,7 +23,7 @@ pub(super) fn prune(folder: &Path, days: u32, max_blocks: u64) -> io::Result<u64
     let (mut kept, mut objects, mut used) = (HashSet::new(), HashSet::new(), 0);
     for rescue in &rescues {
         let manifest = folder.join(format!("rescues/{}.json", rescue.id));
-        let new: HashMap<_, _> = rescue.contents().filter(|(digest, _)| !objects.contains(digest)).collect();
+        let new: HashMap<_, _> = rescue.contents().filter(|(object, _)| !objects.contains(object)).collect();
         let sizes = new.values().copied().chain(fs::metadata(&manifest).map(|metadata| metadata.len()));
         let blocks: u64 = sizes.map(|size| size.div_ceil(BLOCK)).sum();
         if !kept.is_empty() && used + blocks > room {
@@ -33,9 +33,9 @@ pub(super) fn prune(folder: &Path, days: u32, max_blocks: u64) -> io::Result<u64
         kept.insert(manifest);
         objects.extend(new.into_keys());
     }
-    kept.extend(objects.iter().map(|digest| folder.join("objects").join(digest)));
+    kept.extend(objects.iter().map(|object| folder.join(object)));
     // Manifests go first: being killed here must not leave one without its content.
-    for part in ["rescues", "objects"] {
+    for part in ["rescues", shelf(false), shelf(true)] {
         files_in(&folder.join(part))?.iter().filter(|file| !kept.contains(*file)).try_for_each(fs::remove_file)?;
     }
     Ok(used)
