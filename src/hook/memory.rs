@@ -108,6 +108,9 @@ impl<'a> Replay<'a> {
                 let flavor = exec.flavor.or(shell.flavor.as_deref());
                 Action::Exec(Exec { command: text, flavor, env: exec.env.clone(), ..*exec })
             }
+            None if shell.flavor.is_some() => {
+                Action::Exec(Exec { command: text, flavor: shell.flavor.as_deref(), ..Exec::default() })
+            }
             None => Action::Type(Typed { shell_id: None, keystroke: Keystroke::Text(text.into()) }),
         };
         perform::play(&action, self.places, self.policy, |analysis| {
@@ -121,12 +124,13 @@ impl<'a> Replay<'a> {
         })
     }
 
-    /// The findings of the last reading stand, since it knows the most.
+    /// Files are rescued for every reading. The findings of the last come first, since it knows the most.
     fn judge(&self, text: &str, shell: &Shell, review: &mut Review) {
         let blocks = match self.play(text, shell) {
             Ok(analysis) => {
-                review.findings = analysis.findings;
-                judge(&review.findings, self.places, self.policy)
+                let blocks = judge(&analysis.findings, self.places, self.policy);
+                review.findings.splice(..0, analysis.findings);
+                blocks
             }
             Err(unreadable) => vec![Block::from(unreadable)],
         };
