@@ -42,7 +42,14 @@ fn echo(analysis: &mut Analysis, call: &Call) {
     };
     let (options, words) = call.arguments.split_at(call.arguments.iter().take_while(is_option).count());
     let has = |letter| options.iter().any(|option| option.sketch().contains(letter));
-    let mut text = Value::join(words, " ");
+    let mut text = Value::default();
+    for (index, word) in words.iter().enumerate() {
+        // An unknown list may be empty, and then has no space of its own.
+        let may_vanish =
+            |word: &Value| word.loose && word.sketch().trim_matches(HOLE).is_empty() && word.pick.is_none();
+        text.push_str(if index == 0 || may_vanish(word) || words[..index].iter().all(may_vanish) { "" } else { " " });
+        text.push(word);
+    }
     if has('e') {
         text = text.derive(escapes::decode(text.sketch()));
     }
@@ -53,6 +60,9 @@ fn echo(analysis: &mut Analysis, call: &Call) {
 pub fn printf(arguments: &[Value]) -> Value {
     let arguments = arguments.strip_prefix(&[Value::from("--")]).unwrap_or(arguments);
     let Some((format, values)) = arguments.split_first() else { return Value::default() };
+    if values.iter().any(|value| value.loose && value.pick.is_none()) {
+        return Value::join(arguments, "").derive(HOLE);
+    }
     let (mut printed, mut values) = (format.derive(""), values.iter());
     loop {
         let (left, mut rest) = (values.len(), format.sketch());

@@ -63,14 +63,13 @@ impl Analysis<'_> {
         let (mut letters, mut declared) = (String::new(), Vec::new());
         for operand in operands {
             if let [Part::Assignment(assignment)] = operand.as_slice() {
-                // Unlike a plain assignment, an argument has its braces expanded, and the last value stays.
-                let last = super::braces::expand(&assignment.value).and_then(|mut words| words.pop());
-                let assignment = &last.map_or_else(
-                    || assignment.clone(),
-                    |value| Assignment { value, ..Assignment::clone(assignment) }.into(),
-                );
-                declared
-                    .push((assignment.name.clone(), Some(self.assigned_content(assignment, letters.contains('A')))));
+                let content = self.assigned_content(assignment, letters.contains('A'));
+                // With braces it is several arguments, unlike a plain assignment.
+                let is_several = super::braces::expand(&assignment.value).is_some_and(|words| words.len() > 1);
+                declared.push((
+                    assignment.name.clone(),
+                    Some(if is_several { Content::Scalar(Value::unknown()) } else { content }),
+                ));
                 continue;
             }
             for argument in self.arguments(operand) {

@@ -33,7 +33,7 @@ pub(super) struct Fields {
     done: Vec<Field>,
     current: Field,
     /// Unset where the result is one string.
-    splits: bool,
+    pub splits: bool,
 }
 
 impl Fields {

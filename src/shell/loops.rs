@@ -80,6 +80,8 @@ impl Analysis<'_> {
             let is_last_try = !self.has_fuel() && index + 1 < values.len();
             let value = if is_last_try { Value::join(&values[index..], " ").derive(HOLE) } else { value.clone() };
             if value.loose || is_menu || is_last_try {
+                // Only the first of the words would start with the part that is known.
+                let value = if value.loose && value.pick.is_none() { value.derive(HOLE) } else { value };
                 let any_number_of_times = self.repeat(body, |this, _| {
                     let failed = Some(this.shell.clone());
                     this.set_variable(name, value.clone());

@@ -50,10 +50,14 @@ impl Analysis<'_> {
         match subject {
             Subject::Unset => self.push(fields, &Value::default(), quoting),
             Subject::One(value) => self.push(fields, &self.afford(value), quoting),
-            Subject::Many { items, joins: true } if quoting == Quoting::Quoted => {
+            Subject::Many { items, joins: true } if quoting == Quoting::Quoted || !fields.splits => {
                 let separator =
                     self.assigned("IFS").map_or(" ".into(), |all| all.sketch().chars().take(1).collect::<String>());
                 self.push(fields, &self.afford(Value::join(&items, &separator)), quoting);
+            }
+            // Bash's ways with an unquoted list are only regular under the usual separators.
+            Subject::Many { items, .. } if quoting != Quoting::Quoted && !self.has_usual_separators(fields.splits) => {
+                self.push(fields, &Value::join(&items, " ").derive(HOLE), quoting);
             }
             Subject::Many { items, .. } => {
                 for (index, item) in items.into_iter().enumerate() {
@@ -64,6 +68,10 @@ impl Analysis<'_> {
                 }
             }
         }
+    }
+
+    fn has_usual_separators(&self, splits: bool) -> bool {
+        self.assigned("IFS").is_none_or(|all| all.sketch().starts_with(' ') || splits && all.sketch().trim().is_empty())
     }
 
     fn items(&self, array: &Array, joins: bool) -> Subject {

@@ -134,6 +134,11 @@ impl State {
         }
         self.has_choices = has_choices;
         self.is_open |= other.is_open;
+        // A setting that protects only counts if every path has it.
+        self.settings.exits_on_error &= other.settings.exits_on_error;
+        self.settings.refuses_unset &= other.settings.refuses_unset;
+        self.settings.no_clobber &= other.settings.no_clobber;
+        self.settings.no_globs &= other.settings.no_globs;
         self.status = self.status.filter(|_| self.status == other.status);
         self.printed = self.printed.min(other.printed);
         self.input.merge(&other.input);

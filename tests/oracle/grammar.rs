@@ -6,214 +6,65 @@ use proptest::sample::select;
 
 type Text = BoxedStrategy<String>;
 
-const PLAIN: &[&str] =
-    &["a", "b", "ab", "x.txt", "sub", "sub/deep", "0", "1", "2", "07", "-n", "a=b", "a:b", "é", "+", "%"];
+#[rustfmt::skip]
+const PLAIN: &[&str] = &[
+    "a", "b", "ab", "x.txt", "sub", "sub/deep", "0", "1", "2", "07", "-n", "a=b", "a:b", "é", "+", "%",
+];
+#[rustfmt::skip]
 const QUOTED: &[&str] = &[
-    "''",
-    "\"\"",
-    "'a b'",
-    "\" a  b \"",
-    "'*'",
-    "\\*",
-    "a\\ b",
-    "\"a'b\"",
-    "'a\"b'",
-    "\"\\$a\"",
-    "'$a'",
-    "\"a\\b\"",
-    "\\\\",
-    "$'a\\tb'",
-    "$'\\x41\\n'",
-    "$'\\''",
-    "$\"a\"",
-    "'a:b::c'",
-    "'*.txt'",
-    "'{a,b}'",
-    "\"~\"",
-    "a\\\nb",
-    "a#b",
+    "''", "\"\"", "'a b'", "\" a  b \"", "'*'", "\\*", "a\\ b", "\"a'b\"", "'a\"b'", "\"\\$a\"", "'$a'", "\"a\\b\"",
+    "\\\\", "$'a\\tb'", "$'\\x41\\n'", "$'\\''", "$\"a\"", "'a:b::c'", "'*.txt'", "'{a,b}'", "\"~\"", "a\\\nb", "a#b",
     "'/p/q.r.s'",
 ];
+#[rustfmt::skip]
 const WILD: &[&str] = &[
-    "*",
-    "*.txt",
-    "?.txt",
-    "s*/*",
-    "[xy].txt",
-    "[!x]*",
-    "*/",
-    ".h*",
-    "none*",
-    "{a,b}",
-    "{1..3}",
-    "{a,{b,c}d}",
-    "{,x}",
-    "{a}",
-    "{c..a}",
-    "{08..11..2}",
+    "*", "*.txt", "?.txt", "s*/*", "[xy].txt", "[!x]*", "*/", ".h*", "none*", "{a,b}", "{1..3}", "{a,{b,c}d}", "{,x}",
+    "{a}", "{c..a}", "{08..11..2}",
 ];
+#[rustfmt::skip]
 const EXPANSIONS: &[&str] = &[
-    "${V}",
-    "${#V}",
-    "${V:-W}",
-    "${V-W}",
-    "${V:+W}",
-    "${V+W}",
-    "${V:=W}",
-    "${V#P}",
-    "${V##P}",
-    "${V%P}",
-    "${V%%P}",
-    "${V/P/W}",
-    "${V//P/W}",
-    "${V/#P/W}",
-    "${V/%P}",
-    "${V:1}",
-    "${V:1:2}",
-    "${V: -2}",
-    "${V:0:-1}",
-    "${V^}",
-    "${V^^}",
-    "${V,,}",
-    "${r[@]}",
-    "${r[*]}",
-    "${r[0]}",
-    "${r[-1]}",
-    "${r[i]}",
-    "${#r[@]}",
-    "${!r[@]}",
-    "${r[@]:1}",
-    "${r[@]:1:1}",
-    "${r[@]#P}",
-    "${r[@]/P/W}",
-    "${m[k]}",
-    "${1}",
-    "${2:-W}",
-    "$@",
-    "$*",
-    "$#",
-    "${@:2}",
-    "${PWD}",
-    "${!ref}",
-    "$((N))",
-    "$(echo W)",
-    "$(printf %s- W W)",
-    "`echo ${V}`",
-    "$(pwd)",
-    "$(cd sub && pwd)",
-    "$(echo W; echo W)",
-    "$(rec W)",
-    "$(f W)",
+    "${V}", "${#V}", "${V:-W}", "${V-W}", "${V:+W}", "${V+W}", "${V:=W}", "${V#P}", "${V##P}", "${V%P}", "${V%%P}",
+    "${V/P/W}", "${V//P/W}", "${V/#P/W}", "${V/%P}", "${V:1}", "${V:1:2}", "${V: -2}", "${V:0:-1}", "${V^}", "${V^^}",
+    "${V,,}", "${r[0]}", "${r[-1]}", "${r[i]}", "${#r[@]}", "${m[k]}", "${1}", "${2:-W}", "$#", "${PWD}", "${!ref}",
+    "$((N))", "$(echo W)", "$(printf %s- W W)", "`echo ${V}`", "$(pwd)", "$(cd sub && pwd)", "$(echo W; echo W)",
+    "$(rec W)", "$(f W)",
+];
+#[rustfmt::skip]
+const LISTS: &[&str] = &[
+    "${r[@]}", "${r[*]}", "${r[@]:1}", "${r[@]:1:1}", "${r[@]#P}", "${r[@]/P/W}", "$@", "$*", "${@:2}",
 ];
 const PATTERNS: &[&str] = &["a", "*", "?", "*.", ".*", "*/", "/*", "[ab]", "a*", "*b", "\"*\"", "${b}", "' '"];
+#[rustfmt::skip]
 const NUMBERS: &[&str] = &[
-    "1",
-    "i",
-    "i + 2",
-    "i++",
-    "--i",
-    "i *= 2",
-    "7 / 2",
-    "i < 2",
-    "i == 1 ? 5 : 6",
-    "2 ** 3 - 1",
-    "i && (j = 4)",
-    "(i + 1) % 3",
-    "0x1f",
-    "!i",
-    "j",
+    "1", "i", "i + 2", "i++", "--i", "i *= 2", "7 / 2", "i < 2", "i == 1 ? 5 : 6", "2 ** 3 - 1", "i && (j = 4)",
+    "(i + 1) % 3", "0x1f", "!i", "j",
 ];
+#[rustfmt::skip]
 const SIMPLE: &[&str] = &[
-    "rec W",
-    "rec W W",
-    "rec W W W",
-    "rec fail W",
-    "V=W",
-    "V=W",
-    "V+=W",
-    "V=W rec W",
-    "export V=W",
-    "declare V=W",
-    "unset V",
-    "r=(W W W)",
-    "r+=(W)",
-    "r[1]=W",
-    "r[5]=W",
-    "unset 'r[0]'",
-    "m[k]=W",
-    "set -- W W W",
-    "shift",
-    "((N))",
-    "let 'N'",
-    "IFS=:",
-    "unset IFS",
-    "cd sub",
-    "cd ..",
-    "cd none",
-    "cd \"$HOME\"",
-    "cd link",
-    "pushd sub >/dev/null",
-    "popd >/dev/null",
-    "f W W",
-    "read -r V V <<< W",
-    "read -ra r <<< W",
-    "printf -v V %s W",
-    "eval 'rec $a'",
-    "ref=V",
-    "T",
-    "set -f",
-    "set +f",
-    "{ read -r V; } <<E\n$a \\$b ${c:-x}\nE\n:",
-    "V=$(cat <<-'E'\n\t$a b\n\tE\n)",
-    "mapfile -t r <<< W",
-    "rec ~ ~/a x=~ a~",
+    "rec W", "rec W W", "rec W W W", "rec fail W", "V=W", "V=W", "V+=W", "V=W rec W", "export V=W", "declare V=W",
+    "unset V", "r=(W W W)", "r+=(W)", "r[1]=W", "r[5]=W", "unset 'r[0]'", "m[k]=W", "set -- W W W", "shift", "((N))",
+    "let 'N'", "IFS=:", "unset IFS", "cd sub", "cd ..", "cd none", "cd \"$HOME\"", "cd link", "pushd sub >/dev/null",
+    "popd >/dev/null", "f W W", "read -r V V <<< W", "read -ra r <<< W", "printf -v V %s W", "eval 'rec $a'", "ref=V",
+    "T", "( set -f; rec W * )", "rec \"${!r[@]}\"", "{ read -r V; } <<E\n$a \\$b ${c:-x}\nE\n:",
+    "V=$(cat <<-'E'\n\t$a b\n\tE\n)", "mapfile -t r <<< W", "rec ~ ~/a x=~ a~",
 ];
+#[rustfmt::skip]
 const TESTS: &[&str] = &[
-    "[ -n \"${V}\" ]",
-    "[ -z \"${V}\" ]",
-    "[ \"${V}\" = a ]",
-    "[[ ${V} == P ]]",
-    "[[ ${V} != P && -n ${V} ]]",
-    "[ -d sub ]",
-    "[ -f x.txt -o -e none ]",
-    "[[ ! -e ${V} ]]",
-    "((N))",
-    "[ $# -gt 1 ]",
-    "rec W",
-    "rec fail",
-    "test ${V}",
-    "true",
-    "false",
+    "[ -n \"${V}\" ]", "[ -z \"${V}\" ]", "[ \"${V}\" = a ]", "[[ ${V} == P ]]", "[[ ${V} != P && -n ${V} ]]",
+    "[ -d sub ]", "[ -f x.txt -o -e none ]", "[[ ! -e ${V} ]]", "((N))", "[ $# -gt 1 ]", "rec W", "rec fail",
+    "test ${V}", "true", "false",
 ];
+#[rustfmt::skip]
 const COMPOUND: &[&str] = &[
-    "L; L",
-    "L\nL",
-    "{ L; } && { L; }",
-    "T && { L; }",
-    "T || { L; }",
-    "T && { L; } || { L; }",
-    "! T",
-    "( L )",
-    "{ L; }",
-    "if T; then L; fi",
-    "if T; then L; else L; fi",
-    "if T; then L; elif T; then L; else L; fi",
-    "for V in W W; do L; done",
-    "for V; do L; done",
-    "for ((K = 0; K < 2; K++)); do L; done",
-    "for V in W W; do T && break; L; done",
-    "for V in W W; do T && continue; L; done",
-    "K=0; while ((K++ < 2)); do L; done",
-    "K=0; until ((K++ > 1)); do L; done",
-    "while read -r V; do L; done <<< $'a\\nb c'",
-    "case W in P) L;; P|P) L;; *) L;; esac",
-    "case W in P) L;& P) L;;& P) L;; esac",
-    "g() { local V=W; L; }; g W; unset -f g",
-    "function g { T && return; L; }; g W W; unset -f g",
-    "echo W | { read -r V; L; }",
-    "V=$( L )",
-    "( trap 'rec \"$a\"' EXIT; L )",
-    "( T && exit; L )",
+    "L; L", "L\nL", "{ L; } && { L; }", "T && { L; }", "T || { L; }", "T && { L; } || { L; }", "! T", "( L )", "{ L; }",
+    "if T; then L; fi", "if T; then L; else L; fi", "if T; then L; elif T; then L; else L; fi",
+    "for V in W W; do L; done", "for V; do L; done", "for ((K = 0; K < 2; K++)); do L; done",
+    "for V in W W; do T && break; L; done", "for V in W W; do T && continue; L; done",
+    "K=0; while ((K++ < 2)); do L; done", "K=0; until ((K++ > 1)); do L; done",
+    "while read -r V; do L; done <<< $'a\\nb c'", "case ${V} in P) L;; P|P) L;; *) L;; esac",
+    "case \"$1\" in P) L;& P) L;;& P) L;; esac", "g() { local V=W; L; }; g W; unset -f g",
+    "function g { T && return; L; }; g W W; unset -f g", "echo W | { read -r V; L; }", "V=$( L )",
+    "( trap 'rec \"$a\"' EXIT; L )", "( T && exit; L )",
 ];
 
 /// A template in which each capital that `fill` knows stands for a generated part.
@@ -246,16 +97,24 @@ fn part(name: char, word: &Text) -> Option<Text> {
     }
 }
 
+fn pieces(plain: Text, expansion: Text) -> Text {
+    let piece = prop_oneof![2 => plain, 3 => expansion.clone(), 3 => expansion.prop_map(|text| format!("\"{text}\""))];
+    vec(piece, 1..3).prop_map(|pieces| pieces.concat()).boxed()
+}
+
+/// Lists and stray quotes are kept out of `${…}`, where bash's own answers are erratic.
 fn word() -> Text {
-    let leaf = prop_oneof![3 => one_of(PLAIN), 2 => one_of(QUOTED)];
-    let nested = leaf.prop_recursive(2, 6, 2, |inner| {
-        let outer = inner.clone();
-        let expansion = template(EXPANSIONS, move |name| part(name, &inner));
-        let piece =
-            prop_oneof![2 => outer, 3 => expansion.clone(), 3 => expansion.prop_map(|text| format!("\"{text}\""))];
-        vec(piece, 1..3).prop_map(|pieces| pieces.concat())
+    let leaf = prop_oneof![3 => one_of(PLAIN), 2 => one_of(QUOTED)].boxed();
+    let inner = leaf.clone().prop_recursive(1, 4, 2, |leaf| {
+        let operand = leaf.clone().boxed();
+        pieces(leaf, template(EXPANSIONS, move |name| part(name, &operand)))
     });
-    prop_oneof![8 => nested.clone(), 1 => (one_of(WILD), prop_oneof![Just(String::new()), nested]).prop_map(|(wild, rest)| wild + &rest)].boxed()
+    let operand = inner.prop_filter("stray quote", |text| !text.contains("a'b") && !text.contains("$'")).boxed();
+    let fill = move |name| part(name, &operand);
+    let expansion = prop_oneof![3 => template(EXPANSIONS, fill.clone()), 1 => template(LISTS, fill)].boxed();
+    let nested = prop_oneof![1 => leaf.clone(), 3 => pieces(leaf, expansion)];
+    let wild = (one_of(WILD), prop_oneof![Just(String::new()), nested.clone()]).prop_map(|(wild, rest)| wild + &rest);
+    prop_oneof![8 => nested, 1 => wild].boxed()
 }
 
 pub fn script() -> Text {
@@ -278,9 +137,10 @@ pub fn script() -> Text {
 
 /// A script with pieces of syntax dropped in or taken out. It is only ever parsed.
 pub fn damaged_script() -> Text {
+    #[rustfmt::skip]
     const PIECES: &[&str] = &[
         "", " ", "\n", ";", "&", "|", "(", ")", "{ ", " }", "'", "\"", "`", "$", "\\", "\\\n", "#", "<", ">", "<<E",
-        "$(", "${", "((", "))", "[[ ", " ]]", "! ", "time ", "coproc ", "=", "[", "]", "2>&1", ";;", "in ", "x() ",
+        "$(", "${", "((", "))", " [[ ", " ]]", "! ", "time ", "coproc ", "=", "2>&1", ";;", "in ", "x() ",
         "<(", "&>", "=~ ",
     ];
     (script(), vec((any::<prop::sample::Index>(), 0..3_usize, select(PIECES)), 1..3))
@@ -288,7 +148,12 @@ pub fn damaged_script() -> Text {
             let mut script: Vec<char> = script.split_once('\n').unwrap().1.chars().collect();
             for (place, removed, piece) in changes {
                 let at = place.index(script.len());
-                script.splice(at..script.len().min(at + removed), piece.chars());
+                let changed = at..script.len().min(at + removed);
+                // Bash reads anything at all between the brackets of `name[…]`. Other shells do not, and nor does the parser.
+                let near = &script[at.saturating_sub(2)..script.len().min(changed.end + 2)];
+                if !near.contains(&'[') && !near.contains(&']') {
+                    script.splice(changed, piece.chars());
+                }
             }
             script.into_iter().collect()
         })

@@ -17,6 +17,8 @@ pub(super) enum Mode {
     /// The same within double quotes, where single quotes are text too.
     QuotedOperand,
     Double,
+    /// Double quotes within a quoted operand, where a backslash escapes anything.
+    InnerDouble,
     HereDocument,
     Arithmetic,
 }
@@ -86,7 +88,7 @@ impl Parser<'_> {
                     word.extend(self.apart(text, range, |parser| parser.parts(mode, b"")));
                     push_text(&mut word, "'", true);
                 }
-                b'"' if mode != Mode::HereDocument => word.push(self.double()),
+                b'"' if mode != Mode::HereDocument => word.push(self.double(mode)),
                 b'$' => self.dollar(mode, quoted, &mut word),
                 b'`' => word.push(self.backquotes(mode == Mode::Double)),
                 b'<' | b'>' if !quoted && self.rest()[1..].starts_with('(') => {
@@ -95,9 +97,9 @@ impl Parser<'_> {
                 }
                 _ => {
                     match (mode, byte) {
-                        (Mode::Arithmetic, b'(' | b'[') | (Mode::Regex, b'(') => brackets += 1,
+                        (Mode::Arithmetic, b'[') | (Mode::Regex, b'(') => brackets += 1,
                         (Mode::Word, b'(') if brackets > 0 || opens_pattern() => brackets += 1,
-                        (Mode::Arithmetic, b']') | (_, b')') if brackets > 0 => brackets -= 1,
+                        (Mode::Arithmetic, b']') | (Mode::Word | Mode::Regex, b')') if brackets > 0 => brackets -= 1,
                         (Mode::Regex, b'|') => {}
                         (Mode::Word | Mode::Regex, _) if brackets == 0 && ends_word(byte) => break,
                         _ => {}
@@ -119,7 +121,7 @@ impl Parser<'_> {
 
     fn escape(&mut self, mode: Mode, word: &mut Word) {
         let next = self.rest()[1..].chars().next().filter(|&next| match mode {
-            Mode::Word | Mode::Regex | Mode::Operand => true,
+            Mode::Word | Mode::Regex | Mode::Operand | Mode::InnerDouble => true,
             Mode::HereDocument => "$`\\".contains(next),
             Mode::QuotedOperand => "$`\\\"}".contains(next),
             Mode::Double | Mode::Arithmetic => "$`\\\"".contains(next),
@@ -128,9 +130,10 @@ impl Parser<'_> {
         push_text(word, next.unwrap_or('\\').encode_utf8(&mut [0; 4]), true);
     }
 
-    fn double(&mut self) -> Part {
+    fn double(&mut self, outer: Mode) -> Part {
         self.at += 1;
-        let inner = self.nested(|parser| parser.parts(Mode::Double, b"\""));
+        let mode = if outer == Mode::QuotedOperand { Mode::InnerDouble } else { Mode::Double };
+        let inner = self.nested(|parser| parser.parts(mode, b"\""));
         self.close("\"");
         Part::Double(inner)
     }
@@ -169,17 +172,18 @@ impl Parser<'_> {
 
     /// `((…))`, unless the parentheses close apart and so are two subshells.
     pub(super) fn arithmetic<T: Default>(&mut self, read: impl FnOnce(&mut Parser) -> T) -> Option<T> {
-        let inside = self.rest().strip_prefix("((")?.as_bytes();
+        let inside = self.rest().strip_prefix('(')?.trim_start_matches("\\\n").strip_prefix('(')?;
         let mut depth = 1;
-        let end = inside.iter().position(|byte| {
-            depth += i32::from(*byte == b'(') - i32::from(*byte == b')');
+        let end = inside.bytes().position(|byte| {
+            depth += i32::from(byte == b'(') - i32::from(byte == b')');
             depth == 0
         });
         // An unclosed run of parentheses is read as subshells, which meets the nesting limit soonest.
-        let length = end.filter(|end| inside.get(end + 1) == Some(&b')'))?;
-        let (text, range) = (self.text, self.at + 2..self.at + 2 + length);
-        self.at = range.end + 2;
-        Some(self.nested(|parser| parser.apart(&text[range.clone()], range, read)))
+        let (expression, closers) = inside.split_at(end?);
+        let after = closers[1..].trim_start_matches("\\\n").strip_prefix(')')?;
+        let range = self.at..self.text.len() - after.len();
+        self.at = range.end;
+        Some(self.nested(|parser| parser.apart(expression, range, read)))
     }
 
     pub(super) fn expression(&mut self) -> Option<Word> {
@@ -200,7 +204,7 @@ impl Parser<'_> {
                 let (start, end) = self.escaped_text("'");
                 Part::Quoted(escapes::decode(&self.text[start..end]))
             }
-            Some(b'"') if !quoted || mode == Mode::QuotedOperand => self.double(),
+            Some(b'"') if !quoted || mode == Mode::QuotedOperand => self.double(mode),
             _ => match self.parameter_name(false) {
                 name if name.is_empty() => return push_text(word, "$", quoted),
                 name => Part::Parameter(Rc::new(Parameter { name, ..Parameter::default() })),
