@@ -67,7 +67,11 @@ fn detect(text: &str) -> Sign {
                     return Sign::PowerShell;
                 }
                 found = if sign > found { sign } else { found };
-                command = if command.is_empty() && word != "{" { word } else { command };
+                command = match word {
+                    "{" if command.is_empty() || listed("do else function", command) => "",
+                    _ if command.is_empty() => word,
+                    _ => command,
+                };
                 word.len()
             }
         };
@@ -105,6 +109,7 @@ fn command_sign(word: &str, after: &str) -> Sign {
         _ => match word.to_ascii_lowercase().as_str() {
             // Elixir's shell has the same name.
             "iex" if after.trim_start().starts_with(['(', '$', '"', '\'']) || after.trim().is_empty() => Sign::Windows,
+            "if" | "while" | "switch" if after.starts_with(" ($") && !after.starts_with(" ($(") => Sign::PowerShell,
             name if listed(POWERSHELL_COMMANDS, name) => Sign::PowerShell,
             name if listed(SHARED_COMMANDS, name) => Sign::Windows,
             _ => path_sign(word),

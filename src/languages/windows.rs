@@ -25,6 +25,7 @@ pub const PROGRAMS: Table = &[
         }
     }),
     ("findstr", findstr),
+    ("forfiles", forfiles),
     ("certutil", |analysis, call| match call.arguments {
         [.., verb, from, to] if listed("-encode -encodehex", &verb.sketch().to_lowercase()) => {
             let content = analysis.read(&file(analysis, from)).obscured();
@@ -55,7 +56,7 @@ const USUAL_VARIABLES: &[(&str, &str)] = &[
     ("PROGRAMDATA ALLUSERSPROFILE", "C:/ProgramData"),
     ("PUBLIC", "C:/Users/Public"),
     ("COMSPEC", "cmd.exe"),
-    ("USERNAME COMPUTERNAME USERDOMAIN OS PROCESSOR_ARCHITECTURE RANDOM DATE TIME ERRORLEVEL", "\0"),
+    ("COMPUTERNAME USERDOMAIN OS PROCESSOR_ARCHITECTURE RANDOM DATE TIME ERRORLEVEL", "\0"),
 ];
 /// How much of a folder is searched for a name in another letter case.
 const MAX_ENTRIES: usize = 1_000;
@@ -68,6 +69,9 @@ pub fn variable_name(analysis: &Analysis, name: &str) -> String {
 
 pub fn usual_variable(analysis: &Analysis, name: &str) -> Option<Value> {
     let name = name.to_uppercase();
+    if name == "USERNAME" {
+        return Some(path::name(&analysis.world.home).into());
+    }
     USUAL_VARIABLES.iter().find(|(names, _)| listed(names, &name)).map(|(_, text)| analysis.tilde(&(*text).into()))
 }
 
@@ -279,6 +283,19 @@ fn findstr(analysis: &mut Analysis, call: &Call) {
         }
     }
     analysis.run(&argv);
+}
+
+fn forfiles(analysis: &mut Analysis, call: &Call) {
+    let is_switch = |word: &Value, name: &str| word.sketch().trim_start_matches(['/', '-']).eq_ignore_ascii_case(name);
+    let value = |name| call.arguments.windows(2).find(|pair| is_switch(&pair[0], name)).map(|pair| &pair[1]);
+    let command = value("c").map(|line| line.sketch().to_lowercase()).unwrap_or_default();
+    if command.split_whitespace().any(|word| listed("del erase rd rmdir", word)) {
+        let tests = [value("m").map(|mask| named(mask.sketch())), value("d").map(|_| Filter::Unknown)];
+        let folder = value("p").map_or_else(|| ".".into(), |folder| file(analysis, folder));
+        let is_deep = Switches::read(call.arguments).has("s");
+        let files = members(analysis, &folder, Filter::And(tests.into_iter().flatten().collect()), is_deep);
+        analysis.delete(&files, command.contains("/s"), Means::Cmd);
+    }
 }
 
 fn diskpart(analysis: &mut Analysis, call: &Call) {

@@ -30,7 +30,9 @@ fn remove(analysis: &mut Analysis, call: &Call) {
     // `-Recurse` is no cluster of letters: `rm` refuses it, or takes it for a file.
     let own = call.arguments.iter().filter(|word| !is_powershell_parameter(word.sketch()));
     let options = Options::read(&own.cloned().collect::<Vec<_>>(), "");
-    if !options.asks_for_help() {
+    let mut leading =
+        call.arguments.iter().map(Value::sketch).take_while(|word| word.starts_with('-') && *word != "--");
+    if !options.asks_for_help() && !leading.any(is_powershell_parameter) {
         let recursive = options.has("-r -R --r[ecursive]");
         options.operands.iter().for_each(|operand| analysis.delete(operand, recursive, Means::Remove));
         analysis.print(if options.has("-v --verbose") { Stream::unknown() } else { Stream::default() });

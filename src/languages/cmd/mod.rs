@@ -191,6 +191,7 @@ impl Batch<'_, '_> {
 
     /// A word with its variables filled in. Outside quotes, they may hold several words.
     fn expand(&self, word: &str) -> Vec<Value> {
+        self.analysis.spend(16);
         let bare = word.trim_matches('"');
         let whole = bare.starts_with('%').then(|| self.reference(bare)).flatten();
         if let Some((files, _)) = whole.filter(|(value, length)| value.pick.is_some() && *length == bare.len()) {

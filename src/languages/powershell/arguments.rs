@@ -7,9 +7,9 @@ use crate::value::Value;
 /// A shortened name means the first that it fits: of the command's own, then of these two lists.
 const SWITCHES: &str = "recurse force whatif file directory hidden name raw append quiet simplematch casesensitive
     notmatch allmatches list verbose confirm passthru nonewline noclobber wait nonewwindow usebasicparsing parent leaf
-    resolve unique descending removedata removeoem full valueonly asplaintext";
+    resolve unique descending removedata removeoem debug asbytestream followsymlink container";
 const VALUED: &str = "path literalpath filter include exclude erroraction destination depth totalcount tail encoding
-    first last skip expandproperty context outfile infile method body headers form workingdirectory";
+    first last skip expandproperty context outfile infile method body headers form workingdirectory value";
 const ALIASES: &[(&str, &str)] = &[
     ("literalpath lp pspath", "path"),
     ("ea", "erroraction"),

@@ -32,7 +32,7 @@ const CMDLETS: &[(&str, &str, Model)] = &[
     ("split-path", "path", items::split_path),
     ("new-temporaryfile", "", |shell, _| shell.temporary_file()),
     ("foreach-object foreach %", "process", pipelines::for_each_object),
-    ("where-object where ?", "property", pipelines::where_object),
+    ("where-object where ?", pipelines::WHERE, pipelines::where_object),
     ("select-object select format-table ft format-list fl format-wide fw", "property", pipelines::select),
     ("select-string sls", "pattern path", pipelines::select_string),
     ("sort-object sort get-unique gu out-string oss more", "property", |_, bound| bound.or_input("inputobject").to_vec()),
@@ -43,6 +43,8 @@ const CMDLETS: &[(&str, &str, Model)] = &[
         shell.analysis.print(objects::stream(&everything(bound)));
         Vec::new()
     }),
+    ("get-command gcm", "name", |_, bound| bound.get("name").to_vec()),
+    ("set-clipboard scb", "value", |shell, bound| shell.native(&["clip".into()], Some(everything(bound)))),
     ("out-null", "", |_, _| Vec::new()),
     ("set-variable sv new-variable nv", "name value", |shell, bound| define(shell, bound, "")),
     ("set-alias sal new-alias nal", "name value", |shell, bound| define(shell, bound, "function:")),

@@ -44,7 +44,7 @@ impl Shell<'_, '_> {
         if stage.kind == StageKind::Expression {
             return command;
         }
-        self.analysis.spend(8 + words.len());
+        self.analysis.spend(16 * stage.words.len());
         let arguments: Vec<_> = words.iter().flat_map(|word| self.argument(word)).collect();
         let mut output = Vec::new();
         for command in command.iter().filter(|command| **command != Object::Absent).take(4) {

@@ -33,7 +33,8 @@ fn filter(bound: &Bound) -> Vec<Filter> {
         ("exclude", any("exclude").negated()),
         ("file", Filter::Kind(Kind::File)),
         ("directory", Filter::Kind(Kind::Folder)),
-        ("hidden attributes", Filter::Unknown),
+        ("hidden", windows::named(".*")),
+        ("attributes", Filter::Unknown),
     ];
     tests.into_iter().filter(|(name, _)| bound.has(name)).map(|(_, test)| test).collect()
 }

@@ -87,7 +87,7 @@ impl Shell<'_, '_> {
         }
     }
 
-    fn call_method(&mut self, subject: Objects, name: &str, arguments: &[Objects]) -> Objects {
+    pub(super) fn call_method(&mut self, subject: Objects, name: &str, arguments: &[Objects]) -> Objects {
         let given = |index| arguments.get(index).map_or(&[][..], Vec::as_slice);
         let text = |index| joined(given(index), " ");
         let each = |change: &dyn Fn(&Value) -> Value| texts(&subject).iter().map(change).map(Object::Text).collect();
@@ -96,6 +96,7 @@ impl Shell<'_, '_> {
             ("where", _) => self.keep(subject, given(0)),
             ("invoke", [Object::Script(closure)]) => self.invoke(closure, Vec::new()),
             ("tostring" | "getenumerator" | "toarray", _) => subject,
+            ("getstring", _) => given(0).to_vec(),
             ("shouldprocess", _) => objects::unknown(),
             ("delete", _) => {
                 let files = subject.iter().filter(|it| matches!(it, Object::File(_))).map(Object::text);
@@ -166,6 +167,7 @@ impl Shell<'_, '_> {
                 windows::set_variable(self.analysis, text(0).sketch(), text(1))
             }
             ("string", "isnullorempty" | "isnullorwhitespace") => return from_truth(truth(given(0)).map(|it| !it)),
+            ("convert", "frombase64string") => return one(super::decoded(&text(0))),
             ("console", "write" | "writeline") => self.analysis.print(Stream::line(text(0))),
             // A block that is made from text is made to be run.
             ("scriptblock", "create") => self.evaluate(&joined(given(0), "\n"), None, Vec::new()),

@@ -89,12 +89,16 @@ pub fn start(analysis: &mut Analysis, call: &Call) {
     });
 }
 
-/// Base64 of UTF-16.
+/// Base64 of UTF-16 or UTF-8.
 fn decoded(encoded: &Value) -> Value {
     let Ok(bytes) = base64::engine::general_purpose::STANDARD.decode(encoded.sketch().trim()) else {
         return Value::unknown_from(encoded.sources.clone());
     };
-    crate::text::from_utf16(&bytes).into()
+    encoded.derive(if bytes.contains(&0) {
+        crate::text::from_utf16(&bytes)
+    } else {
+        String::from_utf8_lossy(&bytes).into()
+    })
 }
 
 pub fn run(analysis: &mut Analysis, code: &Value) {

@@ -11,7 +11,8 @@ use crate::text::listed;
 use crate::value::Value;
 use crate::world::Kind;
 
-const COMPARISONS: &str = "eq ne like notlike match notmatch in notin gt ge lt le contains notcontains";
+/// The parameters of `Where-Object`.
+pub const WHERE: &str = "property value eq ne like notlike match notmatch in notin gt ge lt le contains notcontains";
 /// A set of files is narrowed only this many times.
 const MAX_TESTS: usize = 32;
 
@@ -111,6 +112,9 @@ impl Shell<'_, '_> {
                             column.iter().flat_map(|(_, values)| values).filter(|it| matches!(it, Object::Script(_)));
                         shell.for_each(shell.variable("_"), &scripts.cloned().collect::<Vec<_>>())
                     }
+                    (name, _) if name.text().sketch().eq_ignore_ascii_case("delete") => {
+                        shell.call_method(shell.variable("_"), "delete", &[])
+                    }
                     (name, Some(item)) => shell.property(item, &name.text().sketch().to_lowercase()),
                     (_, None) => Vec::new(),
                 });
@@ -144,7 +148,8 @@ pub fn where_object(shell: &mut Shell, bound: &Bound) -> Objects {
         (bound.or_input("inputobject").to_vec(), [bound.get("filterscript"), bound.get("property")].concat());
     let [Object::Text(property)] = test.as_slice() else { return shell.keep(items, &test) };
     let property = property.sketch().to_lowercase();
-    let compared = bound.names().find(|(name, _)| listed(COMPARISONS, plain_operator(name)));
+    let compared =
+        bound.names().find(|(name, _)| !listed("property value", name) && listed(WHERE, plain_operator(name)));
     let (operator, operands) = compared.cloned().unwrap_or_else(|| ("eq".into(), objects::from_truth(Some(true))));
     let passes = |item: &&Object| {
         compared.is_none()

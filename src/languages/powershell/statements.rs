@@ -14,6 +14,9 @@ use crate::shell::{State, unite};
 /// A variable with more possible values than this is unknown.
 const MAX_CHOICES: usize = 64;
 
+/// Joining paths costs as much as they differ, so only this many branches of an `if` leave their variables behind.
+const MAX_PATHS: usize = 32;
+
 type Variables = OrdMap<Rc<str>, Rc<Objects>>;
 
 /// Where one path through a script has got to.
@@ -227,6 +230,7 @@ impl Shell<'_, '_> {
                         shell.narrow(subject, filter.clone());
                         shell.block(body);
                     }));
+                    ends.truncate(MAX_PATHS);
                     self.narrow(subject, filter.negated());
                 }
             }
