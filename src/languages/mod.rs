@@ -3,4 +3,5 @@
 mod cmd;
 pub mod dialect;
 mod powershell;
+pub mod sql;
 pub mod windows;
