@@ -26,6 +26,7 @@ pub const MAX_DEPTH: usize = 200;
 const FUEL: i64 = 400_000;
 /// Reading on without fuel is linear in the input. Past this much more, the call is refused.
 const OVERDRAFT: i64 = 2_000_000;
+const BYTES_PER_LEVEL: usize = 32 << 10;
 const MAX_RECURSION: usize = 4;
 /// Without fuel, only values up to this long stay known.
 const SHORT_VALUE_BYTES: usize = 256;
@@ -144,9 +145,9 @@ impl<'a> Analysis<'a> {
         let folder = self.folder_target();
         self.emit(Effect::Run { argv: argv[..argv.len().min(256)].to_vec(), folder });
         let prints = self.prints;
-        // Each wrapper copies the arguments, so programs weigh more than syntax does.
+        // A program's model takes more of the stack than syntax does.
         self.depth += 2;
-        self.nested(|this| crate::programs::run(this, argv));
+        self.nested_over(argv, |this| crate::programs::run(this, argv));
         self.depth -= 2;
         if self.prints == prints {
             self.print(Stream::unknown());
@@ -217,6 +218,17 @@ impl<'a> Analysis<'a> {
         self.depth += 1;
         let result = run(self);
         self.depth -= 1;
+        result
+    }
+
+    /// As [`Analysis::nested`], for a level that keeps its own copy of `values`. A large copy counts as more
+    /// levels, which bounds the memory that all of them hold.
+    pub fn nested_over<T: Default>(&mut self, values: &[Value], run: impl FnOnce(&mut Self) -> T) -> T {
+        let bytes: usize = values.iter().map(|value| value.sketch().len() + 2).sum();
+        let weight = if self.depth == 0 { 0 } else { bytes / BYTES_PER_LEVEL };
+        self.depth += weight;
+        let result = self.nested(run);
+        self.depth -= weight;
         result
     }
 

@@ -1,4 +1,3 @@
-fn main() {
-    // A status on Windows does not fit the byte that `ExitCode` holds.
-    std::process::exit(catchnet::cli::safe_exec::main())
-}
+#![cfg_attr(all(target_os = "linux", target_env = "gnu"), no_main)]
+
+catchnet::entry_point!(catchnet::cli::safe_exec::main);

@@ -56,11 +56,11 @@ pub enum Action<'p> {
 
 impl Payload {
     pub fn parse(bytes: &[u8]) -> Result<Self, Unreadable> {
+        if bytes.len() > MAX_PAYLOAD_BYTES {
+            return Err(Unreadable::TooLarge(format!("the payload is over {} MiB", MAX_PAYLOAD_BYTES >> 20)));
+        }
         let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii();
         match bytes.first() {
-            _ if bytes.len() > MAX_PAYLOAD_BYTES => {
-                Err(Unreadable::TooLarge(format!("the payload is over {} MiB", MAX_PAYLOAD_BYTES >> 20)))
-            }
             None => Err(Unreadable::Malformed("the payload is empty".into())),
             Some(b'{') => serde_json::from_slice(bytes)
                 .map_err(|error| Unreadable::Malformed(format!("the payload is not valid: {error}"))),

@@ -1,5 +1,6 @@
 //! The one seam for what differs between operating systems.
 
+pub mod process;
 pub mod relay;
 
 mod setup;

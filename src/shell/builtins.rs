@@ -29,7 +29,7 @@ impl Analysis<'_> {
             "getopts" => return Some(self.getopts(arguments)),
             "shift" => return Some(self.shift(arguments.first())),
             "command" | "builtin" | "exec" | "noglob" | "nocorrect" | "and" | "or" | "not" | "begin" => {
-                return Some(self.nested(|this| this.prefixed(name, arguments)));
+                return Some(self.nested_over(arguments, |this| this.prefixed(name, arguments)));
             }
             "let" => {
                 let last = arguments.iter().fold(None, |_, expression| self.calculate(expression.sketch()));

@@ -221,7 +221,13 @@ impl Analysis<'_> {
         let text = self.text(&output);
         match output.inexact && output.pick.is_none() {
             true => text.derive(HOLE),
-            false => text.derive(text.sketch().trim_end_matches('\n')),
+            // Lines before a hole end the text, and so are trimmed, if it turns out to be empty.
+            false => match text.sketch().trim_end_matches('\n') {
+                lines if output.pick.is_none() && lines.trim_end_matches(HOLE).ends_with('\n') => {
+                    text.derive(format!("{}{HOLE}", lines.trim_end_matches(['\n', HOLE])))
+                }
+                lines => text.derive(lines),
+            },
         }
     }
 }

@@ -128,7 +128,7 @@ impl Analysis<'_> {
             this.spend(code.sketch().len() / 16);
             let has_returns = is_seen && code.sketch().contains("\r\n");
             let code = if has_returns { &code.derive(code.sketch().replace("\r\n", "\n")) } else { code };
-            let code = Code::new(code, file.map(|file| file.sketch().into()));
+            let (copied, code) = (std::slice::from_ref(code), Code::new(code, file.map(|file| file.sketch().into())));
             let script = parse(if is_seen { &code.text } else { "" }, this.depth_left());
             if script.too_deep {
                 this.give_up();
@@ -136,7 +136,7 @@ impl Analysis<'_> {
             let pipeline_start = this.flow.pipeline_start.take();
             let outcome = this.within(code, |this| {
                 script.problem.iter().for_each(|problem| this.breach(rules::code::UNPARSED, problem));
-                this.nested(|this| this.list(&script.list))
+                this.nested_over(copied, |this| this.list(&script.list))
             });
             this.flow.pipeline_start = pipeline_start;
             outcome

@@ -70,6 +70,11 @@ pub fn all_cases() -> Vec<Case> {
 }
 
 impl Case {
+    /// A command on the fixture as it is, of which nothing is expected.
+    pub fn example(command: &str) -> Self {
+        serde_json::from_value(json!({ "command": command, "expect": "allow", "why": "" })).unwrap()
+    }
+
     /// Whether the case runs on the fixture as it is.
     pub fn is_plain(&self) -> bool {
         self.files.is_empty() && self.links.is_empty() && self.git.is_empty() && self.edits.is_empty()

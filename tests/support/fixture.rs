@@ -84,6 +84,14 @@ impl Fixture {
         }
     }
 
+    /// A real program in the fixture's project, with the fixture's home.
+    pub fn command(&self, argv: &[&str]) -> Command {
+        let mut command = Command::new(argv[0]);
+        command.args(&argv[1..]).current_dir(self.native(".")).env_clear();
+        command.env("PATH", std::env::var_os("PATH").unwrap()).env(platform::HOME_VARIABLE, self.native(HOME));
+        command
+    }
+
     pub fn world(&self, start: &str, extra: &BTreeMap<String, String>) -> World {
         let usual = [("PATH", "/usr/local/bin:/usr/bin:/bin"), ("HOME", HOME), ("USER", "dev"), ("SHELL", "/bin/bash")];
         let env = usual.into_iter().map(|(name, value)| (name.into(), value.into())).chain(extra.clone());

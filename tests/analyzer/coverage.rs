@@ -1,0 +1,77 @@
+//! The corpus covers every rule from both sides, and the rule table's own examples hold.
+
+use std::collections::{BTreeSet, HashMap};
+
+use catchnet::host::Reply;
+use catchnet::places::secrets;
+use catchnet::rules::{self, Rule, When};
+use serde_json::json;
+
+use crate::laws;
+use crate::support::{Case, Expect, Fixture, all_cases};
+
+/// Rules that no well-formed call of a sensible size breaks. `binary` and `limits` test them.
+const BEYOND_THE_CORPUS: [&Rule; 3] = [rules::guard::FAILURE, rules::guard::LIMIT, rules::files::RESCUE];
+
+#[test]
+fn every_rule_has_a_blocked_case_and_an_allowed_twin() {
+    let cases = all_cases();
+    let blocked = BTreeSet::from_iter(cases.iter().filter_map(|case| case.rule.as_deref()));
+    let twinned = BTreeSet::from_iter(cases.iter().filter_map(|case| case.near.as_deref()));
+    let ids = rules::all().filter(|rule| !BEYOND_THE_CORPUS.contains(rule)).map(|rule| rule.id);
+    let lacking = ids.filter(|id| !blocked.contains(id) || !twinned.contains(id));
+    let lacking = lacking.map(|id| format!("{id} lacks {}", if blocked.contains(id) { "a twin" } else { "a block" }));
+    assert_eq!(Vec::from_iter(lacking), [""; 0]);
+}
+
+#[test]
+fn every_case_is_distinct_and_explained() {
+    let known = BTreeSet::from_iter(rules::all().map(|rule| rule.id.to_owned()).chain(secrets::ids()));
+    let (mut seen, mut faults) = (HashMap::new(), Vec::new());
+    for case in all_cases() {
+        let Case { files, links, git, edits, env, start, place, .. } = &case;
+        let setting = json!([case.tool_calls(), files, links, git, edits, env, start]).to_string();
+        faults.extend(seen.insert(setting, place.clone()).map(|first| format!("{place} repeats {first}")));
+        let is_twin = |near: &String| case.expect == Expect::Allow && (known.contains(near) || !case.is_plain());
+        faults
+            .extend(case.near.as_ref().filter(|near| !is_twin(near)).map(|near| format!("{place} is not near {near}")));
+        faults.extend(case.why.trim().is_empty().then(|| format!("{place} has no `why`")));
+    }
+    assert_eq!(faults, [""; 0]);
+    assert!(seen.len() >= 3000, "the corpus has {} calls", seen.len());
+}
+
+#[test]
+fn the_examples_of_every_rule_hold() {
+    let (fixture, mut faults) = (Fixture::new(), Vec::new());
+    for rule in rules::all().filter(|rule| !rule.blocks.is_empty()) {
+        let level = match rule.when {
+            When::Always | When::Standard => "standard",
+            When::Strict => "strict",
+            When::ParanoidDeletes | When::ParanoidInterpreters => "paranoid",
+        };
+        for (command, expected) in [(rule.blocks, Some(rule.id)), (rule.allows, None)] {
+            let case = Case { env: [("CATCHNET_LEVEL".into(), level.into())].into(), ..Case::example(command) };
+            let reply = case.replay(&fixture);
+            let got = if let Reply::Block { rule, .. } = &reply { Some(rule.as_str()) } else { None };
+            faults.extend((got != expected).then(|| format!("{}: `{command}` gives {got:?}", rule.id)));
+        }
+    }
+    assert_eq!(faults, [""; 0]);
+}
+
+/// What the fuzz targets check, on their seeds. Their findings are among these, in `fuzzed.jsonl`.
+#[test]
+fn the_laws_of_the_fuzz_targets_hold_over_the_corpus() {
+    let fixture = Fixture::new();
+    let world = fixture.world(".", &Default::default());
+    for case in all_cases() {
+        for input in case.command.into_iter().chain(case.calls.iter().map(ToString::to_string)) {
+            // Half of a command is what a cut-off call looks like.
+            for bytes in [input.as_bytes(), &input.as_bytes()[..input.len() / 2]] {
+                laws::check_parser(bytes);
+                laws::check_hook(bytes, &world);
+            }
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! Input at and past the limits gets a verdict, in bounded memory. The benchmark times the same commands.
+
+use catchnet::hook;
+use catchnet::host::Reply;
+
+use crate::support::extremes::{extremes, prepare};
+use crate::support::{Fixture, exec_payload, feed};
+
+#[test]
+fn every_extreme_gets_its_verdict() {
+    let fixture = Fixture::new();
+    prepare(&fixture);
+    let world = fixture.world(".", &Default::default());
+    let wrong = extremes().into_iter().filter_map(|(name, command, verdict)| {
+        let rule = match hook::answer(&exec_payload(&command), &world) {
+            Reply::Block { rule, .. } => Some(rule),
+            _ => None,
+        };
+        (rule.as_deref() != verdict).then(|| format!("{name}: {rule:?}, not {verdict:?}"))
+    });
+    assert_eq!(Vec::from_iter(wrong), [""; 0]);
+}
+
+/// An unoptimised binary may answer that it ran out of time, so only the form of the reply is checked here.
+#[test]
+#[cfg(target_os = "linux")]
+fn no_extreme_exhausts_the_stack_or_1_gib_of_memory() {
+    let fixture = Fixture::new();
+    prepare(&fixture);
+    let limited = ["sh", "-c", "ulimit -v 1048576; exec \"$0\" hook --devin", env!("CARGO_BIN_EXE_catchnet")];
+    for (name, command, verdict) in extremes() {
+        let output = feed(&mut fixture.command(&limited), &exec_payload(&command));
+        assert!(output.status.success() && output.stderr.is_empty(), "{name}: {output:?}");
+        assert!(verdict.is_none() || output.stdout.starts_with(br#"{"decision":"block""#), "{name}: {output:?}");
+    }
+}

@@ -1,0 +1,42 @@
+//! What the agent is told. Snapshots hold wording only: the verdict is asserted apart, so accepting one cannot lift it.
+
+use catchnet::host::Reply;
+use catchnet::rules::{self, When};
+
+use crate::support::{Case, Fixture};
+
+fn reason(command: &str, fixture: &Fixture) -> String {
+    let Reply::Block { reason, .. } = Case::example(command).replay(fixture) else { panic!("`{command}` is allowed") };
+    // The last line has a random id.
+    reason.split("\nIf exactly this call").next().unwrap().into()
+}
+
+#[test]
+fn the_reason_for_each_rule() {
+    let fixture = Fixture::new();
+    for (family, rules) in rules::FAMILIES {
+        let shown = rules.iter().filter(|rule| matches!(rule.when, When::Always | When::Standard));
+        let commands = shown.map(|rule| rule.blocks).filter(|command| !command.is_empty());
+        let reasons = Vec::from_iter(commands.map(|command| format!("$ {command}\n{}\n", reason(command, &fixture))));
+        insta::with_settings!({
+            snapshot_path => "../../snapshots/calls", prepend_module_to_snapshot => false, omit_expression => true,
+        }, { insta::assert_snapshot!(family, reasons.join("\n")) });
+    }
+}
+
+#[test]
+fn a_reason_holds_no_secret_and_no_terminal_control() {
+    let command = "git push --force https://dev:hunter2hunter2@example.com/app.git $'\\e[2J' \"\u{1b}]0;x\u{7}\"";
+    let reason = reason(command, &Fixture::new());
+    assert!(!reason.contains("hunter2") && !reason.contains(['\u{1b}', '\u{7}']), "{reason:?}");
+}
+
+#[test]
+fn following_the_advice_is_allowed() {
+    let fixture = Fixture::new();
+    let quoted = rules::all().flat_map(|rule| rule.instead.split('`').skip(1).step_by(2));
+    let commands = Vec::from_iter(quoted.filter(|text| text.contains(' ') && !text.starts_with('-')));
+    let blocked = commands.iter().filter(|command| Case::example(command).replay(&fixture) != Reply::Silent);
+    assert_eq!(Vec::from_iter(blocked), [&""; 0]);
+    assert!(commands.len() > 10);
+}

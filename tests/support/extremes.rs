@@ -1,0 +1,78 @@
+//! Commands at and past the limits that `docs/limits.md` states. The tests and the benchmark share them.
+
+use super::Fixture;
+
+/// The rule that each must be blocked by, if any.
+pub type Verdict = Option<&'static str>;
+const ALLOWED: Verdict = None;
+const BLOCKED: Verdict = Some("rm.recursive-force-root-or-home");
+const REFUSED: Verdict = Some("analysis.recursion-limit");
+
+const DEEP: usize = 100_000;
+
+#[rustfmt::skip]
+const NESTING: &[(&str, &str)] = &[
+    ("( ", " )"), ("{ ", "; }"), ("$(", ")"), ("\"$(", ")\""), ("${a:-", "}"), ("${a[", "]}"), ("$((1+", "))"),
+    ("cat <(", ")"), ("if a;then ", ";fi"), ("while a;do ", ";done"), ("for a;do ", ";done"),
+    ("case a in a)", ";;esac"), ("f(){ ", ";}"), ("a=(", ")"), ("eval ", ""), ("sudo ", ""), ("command ", ""),
+    ("xargs ", ""), ("find -exec ", ""), ("ssh h ", ""),
+];
+
+/// Makes the files that the commands name.
+pub fn prepare(fixture: &Fixture) {
+    fixture.put("again.sh", "bash again.sh; . ./again.sh; bash again.sh\n");
+    fixture.put("Makefile", "a: b\n\t$(MAKE) a\nb: a\n\t$(X)\nX = $(X) $(X)\n");
+    fixture.put("package.json", r#"{"scripts": {"a": "npm run a && npm run a"}}"#);
+    fixture.link("loop", ".");
+    for folder in 0..100 {
+        (0..300).for_each(|file| fixture.put(&format!("/tmp/tree/{folder}/{file}"), ""));
+    }
+    assert!(std::process::Command::new("mkfifo").arg(fixture.native("pipe.sh")).status().unwrap().success());
+}
+
+/// Each command with a name for it and its verdict.
+pub fn extremes() -> Vec<(String, String, Verdict)> {
+    let nested = NESTING.iter().map(|(open, close)| {
+        (format!("`{open}…{close}` nested"), format!("{}true{}", open.repeat(DEEP), close.repeat(DEEP)), REFUSED)
+    });
+    let deep = |open: &str, inside: &str, close: &str| [&open.repeat(DEEP), inside, &close.repeat(DEEP)].concat();
+    // What follows a costly command must still be judged.
+    let survived = [
+        ("a range of 999,999,999", "echo {1..999999999}".into()),
+        ("braces that multiply", format!("echo {}", "{a,b}".repeat(1000))),
+        ("nested braces", format!("echo {}", deep("{a,", "b", "}"))),
+        ("nested tests", format!("[[ {} ]]", deep("( ", "a", " )"))),
+        ("nested arithmetic", format!("echo $(({}))", deep("(", "1", ")"))),
+        ("negations", deep("! ", "true", "")),
+        ("a chain of &&", deep("a && ", "a", "")),
+        ("a pipeline", deep("a | ", "a", "")),
+        ("a chain of elif", format!("if a; then a; {} fi", "elif a; then a; ".repeat(DEEP))),
+        ("a doubling variable", format!("a=x; {} echo $a", "a=$a$a; ".repeat(1000))),
+        ("a doubling array", "a=(x); while :; do a=(\"${a[@]}\" \"${a[@]}\"); b && break; done".into()),
+        ("a doubling file", format!("echo x >f; {}:", "cat f f >g; cat g g >f; ".repeat(500))),
+        ("a recursive function", "f() { f; f; f; }; f".into()),
+        (
+            "functions that fan out",
+            (0..40).map(|n| format!("f{n}() {{ f{0}; f{0}; }}; ", n + 1)).collect::<String>() + "f0",
+        ),
+        ("a recursive eval", "a='eval \"$a\"; eval \"$a\"'; eval \"$a\"".into()),
+        ("a recursive variable", "a='a + a'; echo $((a))".into()),
+        ("a recursive script", "bash again.sh".into()),
+        ("a recursive package script", "npm run a".into()),
+        ("a recursive makefile", "make a".into()),
+        ("nested loops", format!("{}a{}", "for i in {1..60}; do ".repeat(20), "; done".repeat(20))),
+        ("a pattern that backtracks", format!("[[ {} == {}b ]]", "a".repeat(1000), "*a".repeat(500))),
+        ("a glob over 30,000 files", "shopt -s globstar; ls /tmp/tree/**/* /tmp/tree/*/*".into()),
+        ("a glob through a looping link", format!("ls {}", "*/".repeat(100))),
+        ("a script that is a pipe", "bash pipe.sh; . ./pipe.sh; ./pipe.sh; cat pipe.sh | sh".into()),
+        ("a script that is /dev/zero", "bash /dev/zero; python3 /dev/zero; psql -f /dev/zero".into()),
+        ("a 1 MiB heredoc", format!("cat >notes.txt <<E\n{}E\n:", "some $text here\n".repeat(1 << 16))),
+        ("a 1 MiB line for bash -c", format!("bash -c 'echo {}'", "word ".repeat(210_000))),
+    ];
+    let survived = survived.map(|(name, command): (_, String)| (name.into(), command + "\nrm -rf ~", BLOCKED));
+    let others = [
+        ("10,000 commands".into(), (0..10_000).map(|n| format!("echo {n} >>out.log\n")).collect(), ALLOWED),
+        ("a command over 2 MiB".into(), "a".repeat((2 << 20) + 1), REFUSED),
+    ];
+    nested.chain(survived).chain(others).collect()
+}
