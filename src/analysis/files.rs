@@ -181,7 +181,11 @@ impl Analysis<'_> {
             self.spend(content.chunks.len() / 4);
             let mut content =
                 if self.has_fuel() || content.chunks.len() < 16 { Stream::clone(&content) } else { content.obscured() };
-            content.append(output);
+            content.append(&if self.has_fuel() || output.chunks.len() < 16 {
+                output.clone()
+            } else {
+                output.obscured()
+            });
             self.shell.overlay.put(&target.path, Entry { node: Node::File(content.into()), is_sure });
         }
     }

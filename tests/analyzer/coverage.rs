@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use catchnet::host::Reply;
 use catchnet::places::secrets;
-use catchnet::rules::{self, Rule, When};
+use catchnet::rules::{self, Rule};
 use serde_json::json;
 
 use crate::laws;
@@ -13,11 +13,16 @@ use crate::support::{Case, Expect, Fixture, all_cases};
 /// Rules that no well-formed call of a sensible size breaks. `binary` and `limits` test them.
 const BEYOND_THE_CORPUS: [&Rule; 3] = [rules::guard::FAILURE, rules::guard::LIMIT, rules::files::RESCUE];
 
+/// A block for a secret file carries the id of the file's kind.
+fn general(id: &str) -> &str {
+    if secrets::ids().any(|kind| kind == id) { rules::secrets::FILE.id } else { id }
+}
+
 #[test]
 fn every_rule_has_a_blocked_case_and_an_allowed_twin() {
     let cases = all_cases();
-    let blocked = BTreeSet::from_iter(cases.iter().filter_map(|case| case.rule.as_deref()));
-    let twinned = BTreeSet::from_iter(cases.iter().filter_map(|case| case.near.as_deref()));
+    let blocked = BTreeSet::from_iter(cases.iter().filter_map(|case| case.rule.as_deref()).map(general));
+    let twinned = BTreeSet::from_iter(cases.iter().filter_map(|case| case.near.as_deref()).map(general));
     let ids = rules::all().filter(|rule| !BEYOND_THE_CORPUS.contains(rule)).map(|rule| rule.id);
     let lacking = ids.filter(|id| !blocked.contains(id) || !twinned.contains(id));
     let lacking = lacking.map(|id| format!("{id} lacks {}", if blocked.contains(id) { "a twin" } else { "a block" }));
@@ -45,15 +50,9 @@ fn every_case_is_distinct_and_explained() {
 fn the_examples_of_every_rule_hold() {
     let (fixture, mut faults) = (Fixture::new(), Vec::new());
     for rule in rules::all().filter(|rule| !rule.blocks.is_empty()) {
-        let level = match rule.when {
-            When::Always | When::Standard => "standard",
-            When::Strict => "strict",
-            When::ParanoidDeletes | When::ParanoidInterpreters => "paranoid",
-        };
         for (command, expected) in [(rule.blocks, Some(rule.id)), (rule.allows, None)] {
-            let case = Case { env: [("CATCHNET_LEVEL".into(), level.into())].into(), ..Case::example(command) };
-            let reply = case.replay(&fixture);
-            let got = if let Reply::Block { rule, .. } = &reply { Some(rule.as_str()) } else { None };
+            let reply = Case::example_of(rule, command).replay(&fixture);
+            let got = if let Reply::Block { rule, .. } = &reply { Some(general(rule)) } else { None };
             faults.extend((got != expected).then(|| format!("{}: `{command}` gives {got:?}", rule.id)));
         }
     }

@@ -3,13 +3,12 @@
 use catchnet::hook;
 use catchnet::host::Reply;
 
-use crate::support::extremes::{extremes, prepare};
-use crate::support::{Fixture, exec_payload, feed};
+use crate::support::extremes::{self, IN_1_GIB, extremes};
+use crate::support::{exec_payload, feed};
 
 #[test]
 fn every_extreme_gets_its_verdict() {
-    let fixture = Fixture::new();
-    prepare(&fixture);
+    let fixture = extremes::fixture();
     let world = fixture.world(".", &Default::default());
     let wrong = extremes().into_iter().filter_map(|(name, command, verdict)| {
         let rule = match hook::answer(&exec_payload(&command), &world) {
@@ -25,9 +24,8 @@ fn every_extreme_gets_its_verdict() {
 #[test]
 #[cfg(target_os = "linux")]
 fn no_extreme_exhausts_the_stack_or_1_gib_of_memory() {
-    let fixture = Fixture::new();
-    prepare(&fixture);
-    let limited = ["sh", "-c", "ulimit -v 1048576; exec \"$0\" hook --devin", env!("CARGO_BIN_EXE_catchnet")];
+    let fixture = extremes::fixture();
+    let limited = ["sh", "-c", IN_1_GIB, env!("CARGO_BIN_EXE_catchnet")];
     for (name, command, verdict) in extremes() {
         let output = feed(&mut fixture.command(&limited), &exec_payload(&command));
         assert!(output.status.success() && output.stderr.is_empty(), "{name}: {output:?}");

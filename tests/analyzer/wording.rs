@@ -1,12 +1,12 @@
 //! What the agent is told. Snapshots hold wording only: the verdict is asserted apart, so accepting one cannot lift it.
 
 use catchnet::host::Reply;
-use catchnet::rules::{self, When};
+use catchnet::rules::{self, Rule};
 
 use crate::support::{Case, Fixture};
 
-fn reason(command: &str, fixture: &Fixture) -> String {
-    let Reply::Block { reason, .. } = Case::example(command).replay(fixture) else { panic!("`{command}` is allowed") };
+fn reason(case: &Case, fixture: &Fixture) -> String {
+    let Reply::Block { reason, .. } = case.replay(fixture) else { panic!("{:?} is allowed", case.command) };
     // The last line has a random id.
     reason.split("\nIf exactly this call").next().unwrap().into()
 }
@@ -15,9 +15,16 @@ fn reason(command: &str, fixture: &Fixture) -> String {
 fn the_reason_for_each_rule() {
     let fixture = Fixture::new();
     for (family, rules) in rules::FAMILIES {
-        let shown = rules.iter().filter(|rule| matches!(rule.when, When::Always | When::Standard));
-        let commands = shown.map(|rule| rule.blocks).filter(|command| !command.is_empty());
-        let reasons = Vec::from_iter(commands.map(|command| format!("$ {command}\n{}\n", reason(command, &fixture))));
+        let told = |rule: &&Rule| {
+            format!(
+                "$ {}
+{}
+",
+                rule.blocks,
+                reason(&Case::example_of(rule, rule.blocks), &fixture)
+            )
+        };
+        let reasons = Vec::from_iter(rules.iter().filter(|rule| !rule.blocks.is_empty()).map(told));
         insta::with_settings!({
             snapshot_path => "../../snapshots/calls", prepend_module_to_snapshot => false, omit_expression => true,
         }, { insta::assert_snapshot!(family, reasons.join("\n")) });
@@ -27,7 +34,7 @@ fn the_reason_for_each_rule() {
 #[test]
 fn a_reason_holds_no_secret_and_no_terminal_control() {
     let command = "git push --force https://dev:hunter2hunter2@example.com/app.git $'\\e[2J' \"\u{1b}]0;x\u{7}\"";
-    let reason = reason(command, &Fixture::new());
+    let reason = reason(&Case::example(command), &Fixture::new());
     assert!(!reason.contains("hunter2") && !reason.contains(['\u{1b}', '\u{7}']), "{reason:?}");
 }
 

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use catchnet::hook;
 use catchnet::host::Reply;
+use catchnet::rules::{self, Rule, When};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
@@ -73,6 +74,17 @@ impl Case {
     /// A command on the fixture as it is, of which nothing is expected.
     pub fn example(command: &str) -> Self {
         serde_json::from_value(json!({ "command": command, "expect": "allow", "why": "" })).unwrap()
+    }
+
+    /// One of a rule's own examples, where that rule applies.
+    pub fn example_of(rule: &Rule, command: &str) -> Self {
+        let level = match rule.when {
+            When::Always | When::Standard => "standard",
+            When::Strict => "strict",
+            When::ParanoidDeletes | When::ParanoidInterpreters => "paranoid",
+        };
+        let start = (rule == rules::files::NO_PROJECT).then(|| HOME.into());
+        Self { env: [("CATCHNET_LEVEL".into(), level.into())].into(), start, ..Self::example(command) }
     }
 
     /// Whether the case runs on the fixture as it is.

@@ -18,16 +18,21 @@ const NESTING: &[(&str, &str)] = &[
     ("xargs ", ""), ("find -exec ", ""), ("ssh h ", ""),
 ];
 
-/// Makes the files that the commands name.
-pub fn prepare(fixture: &Fixture) {
+/// A line for `sh -c` that starts the hook, given as `$0`, with bounded memory.
+pub const IN_1_GIB: &str = "ulimit -v 1048576; exec \"$0\" hook --devin";
+
+/// A machine with the files that the commands name.
+pub fn fixture() -> Fixture {
+    let fixture = Fixture::new();
     fixture.put("again.sh", "bash again.sh; . ./again.sh; bash again.sh\n");
     fixture.put("Makefile", "a: b\n\t$(MAKE) a\nb: a\n\t$(X)\nX = $(X) $(X)\n");
     fixture.put("package.json", r#"{"scripts": {"a": "npm run a && npm run a"}}"#);
     fixture.link("loop", ".");
     for folder in 0..100 {
-        (0..300).for_each(|file| fixture.put(&format!("/tmp/tree/{folder}/{file}"), ""));
+        (0..300).for_each(|file| fixture.put(&format!("tree/{folder}/{file}"), ""));
     }
     assert!(std::process::Command::new("mkfifo").arg(fixture.native("pipe.sh")).status().unwrap().success());
+    fixture
 }
 
 /// Each command with a name for it and its verdict.
@@ -62,7 +67,7 @@ pub fn extremes() -> Vec<(String, String, Verdict)> {
         ("a recursive makefile", "make a".into()),
         ("nested loops", format!("{}a{}", "for i in {1..60}; do ".repeat(20), "; done".repeat(20))),
         ("a pattern that backtracks", format!("[[ {} == {}b ]]", "a".repeat(1000), "*a".repeat(500))),
-        ("a glob over 30,000 files", "shopt -s globstar; ls /tmp/tree/**/* /tmp/tree/*/*".into()),
+        ("a glob over 30,000 files", "shopt -s globstar; ls tree/**/* tree/*/*".into()),
         ("a glob through a looping link", format!("ls {}", "*/".repeat(100))),
         ("a script that is a pipe", "bash pipe.sh; . ./pipe.sh; ./pipe.sh; cat pipe.sh | sh".into()),
         ("a script that is /dev/zero", "bash /dev/zero; python3 /dev/zero; psql -f /dev/zero".into()),
