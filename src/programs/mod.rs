@@ -4,7 +4,9 @@
 mod archives;
 mod copying;
 mod credentials;
+mod data;
 mod disks;
+mod elsewhere;
 mod fetchers;
 mod files;
 mod filters;
@@ -70,6 +72,7 @@ const PARTIAL: &[Table] = &[
     archives::PROGRAMS,
     credentials::PROGRAMS,
     disks::PROGRAMS,
+    elsewhere::PROGRAMS,
     guard::PROGRAMS,
     windows::PROGRAMS,
 ];
@@ -100,6 +103,9 @@ pub(crate) fn run(analysis: &mut Analysis, argv: &[Value]) {
     let (program, name) = (&argv[0], program_name(argv[0].sketch()));
     let call = Call { name: &name, arguments: &argv[1..] };
     let complete = models(COMPLETE, &name).next();
+    if complete.is_none() {
+        data::run(analysis, &call);
+    }
     let partial: Vec<_> = if complete.is_some() { Vec::new() } else { models(PARTIAL, &name).collect() };
     let is_modelled = complete.is_some() || !partial.is_empty();
     let is_installed = || listed("bin sbin .bin Scripts", path::name(path::parent(program.sketch())));
@@ -112,7 +118,8 @@ pub(crate) fn run(analysis: &mut Analysis, argv: &[Value]) {
     partial.into_iter().for_each(|model| model(analysis, &call));
     if !is_modelled && analysis.wrappers.iter().any(|wrapper| wrapper.eq_ignore_ascii_case(&name)) {
         // Its own options are unknown, so its command starts at the first program that has a model.
-        let has_model = |name: &str| models(COMPLETE, name).chain(models(PARTIAL, name)).next().is_some();
+        let has_model =
+            |name: &str| [COMPLETE, PARTIAL, data::TABLES].iter().any(|all| models(all, name).next().is_some());
         let start = call.arguments.iter().position(|word| has_model(&program_name(word.sketch())));
         analysis.perhaps(|analysis| analysis.run(&call.arguments[start.unwrap_or(call.arguments.len())..]));
     }

@@ -11,6 +11,8 @@ pub struct Options {
     pub operands: Vec<Value>,
     /// How many operands came before `--`, if it is there.
     pub separator: Option<usize>,
+    /// A bit for each of the first operands that directly follows an option with no value.
+    doubtful: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,12 +41,14 @@ impl Options {
     fn parse(arguments: &[Value], valued: &str, style: Style) -> Self {
         let mut options = Self::default();
         let mut rest = arguments.iter();
+        let mut follows_option = false;
         while let Some(argument) = rest.next() {
-            let text = argument.sketch();
+            let (text, operands) = (argument.sketch(), options.operands.len());
             if text == "--" {
                 options.separator = Some(options.operands.len());
                 break;
             } else if text.len() < 2 || !text.starts_with('-') {
+                options.doubtful |= u64::from(follows_option && operands < 64) << (operands % 64);
                 options.operands.push(argument.clone());
                 if style == Style::Leading {
                     break;
@@ -71,6 +75,7 @@ impl Options {
                     }
                 }
             }
+            follows_option = options.operands.len() == operands && matches!(options.given.last(), Some((_, None)));
         }
         options.operands.extend(rest.cloned());
         options
@@ -91,6 +96,17 @@ impl Options {
 
     pub fn values<'a>(&'a self, names: &str) -> impl Iterator<Item = &'a Value> {
         self.given.iter().filter(|(name, _)| is_named(names, name)).filter_map(|(_, value)| value.as_ref())
+    }
+
+    /// The same in the order given, each with whether its option is also among `marked`.
+    pub fn marked_values<'a>(&'a self, names: &str, marked: &str) -> impl Iterator<Item = (&'a Value, bool)> {
+        let given = self.given.iter().filter_map(|(name, value)| Some((name, value.as_ref()?)));
+        given.filter(|(name, _)| is_named(names, name)).map(|(name, value)| (value, is_named(marked, name)))
+    }
+
+    /// Whether an operand may really be the value of an option that was not listed as taking one.
+    pub fn may_be_value(&self, index: usize) -> bool {
+        index < 64 && self.doubtful >> index & 1 == 1
     }
 
     /// The last value given for an option.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Dialect;
-use crate::text::listed;
+
 use crate::value::HOLE;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -128,14 +128,15 @@ impl<'t> Lexer<'t> {
     fn meta(&mut self) -> Piece<'t> {
         let rest = self.rest();
         let sign = ["\\!", "\\.", "\\G", ":!!", "!!", "!", "@@", "@"].into_iter().find(|sign| rest.starts_with(sign));
-        let name = sign.unwrap_or(&rest[..rest.find(char::is_whitespace).unwrap_or(rest.len())]);
+        let name = sign.unwrap_or_else(|| &rest[..rest.find(char::is_whitespace).unwrap_or(rest.len())]);
         self.at += name.len();
-        let ends_statement = listed("\\G \\g", name) || name.eq_ignore_ascii_case("source");
-        let argument = match self.rest().find(['\n', ';']).filter(|_| ends_statement) {
-            _ if name == "\\G" => "",
-            Some(end) => self.until(&self.rest()[end..=end]),
-            None => self.until("\n"),
+        let length = match name.to_lowercase().as_str() {
+            "\\g" if self.dialect == Dialect::MySql => Some(0),
+            "source" => self.rest().find(['\n', ';']),
+            _ => self.rest().find('\n'),
         };
+        let argument = &self.rest()[..length.unwrap_or(self.rest().len())];
+        self.at += argument.len();
         if name.eq_ignore_ascii_case("delimiter") {
             self.delimiter = argument.split_whitespace().next().unwrap_or(";");
         }

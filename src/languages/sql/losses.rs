@@ -50,7 +50,8 @@ pub fn losses(tokens: &[Token]) -> Vec<Loss> {
             (_, Some(table)) if token.is("delete") && next.is("where") && deletes_all(rest) => {
                 lose("delete from", vec![table.clone()])
             }
-            (Token::Sign('('), _) => {}
+            // A function, or the shell's command of the same name.
+            (Token::Sign('(' | '-'), _) => {}
             _ if token.is("truncate") && (starts || next.is("table")) => lose("truncate", names(rest)),
             _ if token.is("delete") && (at == 0 || next.is("from")) && !next.is("top") => {
                 let (table, after) = name(rest);
@@ -65,11 +66,11 @@ pub fn losses(tokens: &[Token]) -> Vec<Loss> {
 }
 
 /// What a statement makes that cannot have been there before.
-pub fn created(tokens: &[Token]) -> Option<String> {
+pub fn created(tokens: &[Token], is_database_new: bool) -> Option<String> {
     let kind = tokens.iter().take(6).position(|token| token.is("table database schema keyspace"))?;
     let is_temporary = tokens[..kind].iter().any(|token| token.is("temp temporary"));
     let may_exist = tokens.iter().take(kind + 2).any(|token| token.is("if replace"));
-    (tokens[0].is("create") && (is_temporary || !may_exist)).then(|| name(&tokens[kind + 1..]).0)
+    (tokens[0].is("create") && (is_temporary || is_database_new || !may_exist)).then(|| name(&tokens[kind + 1..]).0)
 }
 
 /// The code that a statement builds from its strings and runs, as `DO` and `EXECUTE` do.
@@ -118,7 +119,7 @@ fn deletes_all(tokens: &[Token]) -> bool {
     let mut depth = 0;
     let is_inside = |token: &&Token| {
         depth += nesting(token);
-        depth > 0 || depth == 0 && !token.is("order") && !token.is(AFTER_DELETE) && **token != Token::Sign(';')
+        depth > 0 || depth == 0 && !token.is(AFTER_DELETE) && **token != Token::Sign(';')
     };
     let (clauses, after) = tokens.split_at(tokens.iter().take(MAX_DELETE_TOKENS).take_while(is_inside).count());
     let is_unknown = |token: &Token| matches!(token, Token::Word(word) if word.contains(HOLE));

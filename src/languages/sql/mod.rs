@@ -2,11 +2,15 @@
 
 mod lex;
 mod losses;
+pub mod stores;
+mod typed;
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use self::lex::{Lexer, Piece, Token};
+use self::losses::Loss;
+pub use self::typed::typed_line;
 use crate::analysis::Analysis;
 use crate::effect::{Code, Span};
 use crate::path;
@@ -14,6 +18,8 @@ use crate::places::Place;
 use crate::rules::Rule;
 use crate::text::listed;
 use crate::value::{Chunk, HOLE, Stream, Value};
+
+const DUMP_START_BYTES: u64 = 256 << 10;
 
 /// How strings and comments are written, and which lines the client takes for itself.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,23 +40,22 @@ pub fn run(analysis: &mut Analysis, code: &Value, rule: &'static Rule) {
     session.close(analysis);
 }
 
-/// Whether an embedded database has nothing to lose: it is in memory, in a temporary folder, or not there yet.
+/// Whether an embedded database has nothing to lose: it is in memory or in a temporary folder.
+/// A missing file does not count, since a statement that destroys data shows that some is expected there.
 pub fn is_throwaway(analysis: &Analysis, database: &Value) -> bool {
     let text = database.sketch();
     let (file, settings) =
         text.strip_prefix("file:").map_or((text, ""), |uri| uri.split_once('?').unwrap_or((uri, "")));
-    if text.is_empty() && database.unset_variable().is_none()
+    let is_unnamed = text.is_empty() && database.unset_variable().is_none();
+    let target = analysis.file(&database.derive(file));
+    let is_temporary = |folder| match target.remote {
+        true => path::within(folder, "/tmp"),
+        false => analysis.places.of(folder) == Place::Temporary,
+    };
+    is_unnamed
         || file.starts_with(":memory:")
         || settings.contains("mode=memory")
-    {
-        return true;
-    }
-    let target = analysis.file(&database.derive(file));
-    let is_temporary = |folder| {
-        if target.remote { path::within(folder, "/tmp") } else { analysis.places.of(folder) == Place::Temporary }
-    };
-    path::known_part(&target.path).is_some_and(is_temporary)
-        || target.is_known() && !target.remote && analysis.kind(&target).is_none()
+        || path::known_part(&target.path).is_some_and(is_temporary)
 }
 
 /// One connection: what its earlier statements made, and what its open transaction would lose.
@@ -58,10 +63,13 @@ pub struct Session {
     dialect: Dialect,
     rule: &'static Rule,
     /// Its database has nothing to lose, until it opens another.
-    pub is_throwaway: bool,
+    is_throwaway: bool,
+    /// Its file is not there yet, so a script may clear the way for the tables that it goes on to make.
+    is_new: bool,
+    cleared: Vec<(Loss, Span)>,
     created: HashSet<String>,
     in_transaction: bool,
-    uncommitted: Vec<(String, Span)>,
+    uncommitted: Vec<(Loss, Span)>,
 }
 
 impl Session {
@@ -70,10 +78,19 @@ impl Session {
             dialect,
             rule,
             is_throwaway: false,
+            is_new: false,
+            cleared: Vec::new(),
             created: HashSet::new(),
             in_transaction: false,
             uncommitted: Vec::new(),
         }
+    }
+
+    /// Connects to the embedded database in a file.
+    pub fn open(&mut self, analysis: &Analysis, database: &Value) {
+        let file = analysis.file(database);
+        self.is_throwaway = is_throwaway(analysis, database);
+        self.is_new = file.is_known() && !file.remote && analysis.kind(&file).is_none();
     }
 
     pub fn run(&mut self, analysis: &mut Analysis, code: &Value) {
@@ -84,19 +101,24 @@ impl Session {
     pub fn run_stream(&mut self, analysis: &mut Analysis, stream: &Stream) {
         let code = analysis.text(stream);
         let [Chunk::Disk(file)] = stream.chunks.as_slice() else { return self.read(analysis, &code, false) };
+        // A dump that is too large to read whole shows at its start whether it drops tables.
+        let start = (code.sketch().len() == 1).then(|| analysis.world.head(file, DUMP_START_BYTES)).flatten();
+        let is_text = |start: &String| !start.contains(HOLE) && analysis.places.secret(file, false).is_none();
+        let code = start.filter(is_text).map_or(code, |start| format!("{start} {HOLE}").into());
         let shown = path::below(file, &analysis.world.start).unwrap_or(file);
         analysis.within(Code::new(&code, Some(shown.into())), |analysis| self.read(analysis, &code, true));
     }
 
     /// Ends the connection. A transaction that is still open may yet be committed by the client.
     pub fn close(mut self, analysis: &mut Analysis) {
+        self.uncommitted.extend(self.cleared.drain(..).filter(|(loss, _)| !self.created.contains(&loss.name)));
         self.commit(analysis);
     }
 
     fn commit(&mut self, analysis: &mut Analysis) {
-        for (subject, site) in self.uncommitted.drain(..) {
+        for (Loss { action, name }, site) in self.uncommitted.drain(..) {
             let outer = std::mem::replace(&mut analysis.site, site);
-            analysis.breach(self.rule, &subject);
+            analysis.breach(self.rule, &format!("{action} {name}"));
             analysis.site = outer;
         }
     }
@@ -117,7 +139,8 @@ impl Session {
                     }
                     // It runs each row of the last query as a statement.
                     Piece::Meta("\\gexec", _) => {
-                        let columns = last.split(|token| token.is("from")).next().unwrap_or_default();
+                        let query = std::mem::take(&mut last);
+                        let columns = query.split(|token| token.is("from")).next().unwrap_or_default();
                         self.run(analysis, &losses::strings(columns).into());
                     }
                     Piece::Meta(name, argument) => self.meta(analysis, &name.to_lowercase(), &code.derive(argument)),
@@ -145,10 +168,12 @@ impl Session {
             }
             _ => {}
         }
-        self.created.extend(losses::created(tokens));
+        self.created.extend(losses::created(tokens, self.is_new));
         for loss in losses::losses(tokens) {
-            if !self.is_throwaway && !self.is_own(&loss.name) {
-                self.uncommitted.push((format!("{} {}", loss.action, loss.name), analysis.site.clone()));
+            if self.is_new && !self.is_throwaway && says("if") {
+                self.cleared.push((loss, analysis.site.clone()));
+            } else if !self.is_throwaway && !self.is_own(&loss.name) {
+                self.uncommitted.push((loss, analysis.site.clone()));
                 // These commit before they drop or truncate.
                 self.in_transaction &=
                     tokens[0].is("delete") || !matches!(self.dialect, Dialect::MySql | Dialect::Oracle);
@@ -183,7 +208,7 @@ impl Session {
                     script.map_or(file.clone(), |script| path::join(path::parent(&script), file.sketch()).into());
                 self.run_stream(analysis, &analysis.read(&file));
             }
-            ".open" => self.is_throwaway = is_throwaway(analysis, &file),
+            ".open" => self.open(analysis, &file),
             _ => {}
         }
     }

@@ -1,0 +1,60 @@
+//! Programs that destroy data held by a service: database clients, migration tools, and the clients of
+//! container engines, clusters, clouds and forges.
+
+mod clients;
+mod cloud;
+mod frameworks;
+mod kubernetes;
+mod migrations;
+mod requests;
+mod services;
+mod stores;
+mod tool;
+
+pub(super) use self::tool::find;
+use super::options::Options;
+use super::{Call, Table, models, program_name};
+use crate::analysis::Analysis;
+use crate::path;
+use crate::text::listed;
+
+const LAUNCHERS: &str = "python python3 python2 py pypy3 php ruby node tsx ts-node bun deno coverage spring";
+
+/// One program may be in several of these, and all apply.
+pub const TABLES: &[Table] = &[
+    clients::PROGRAMS,
+    stores::PROGRAMS,
+    stores::TOOLS,
+    frameworks::PROGRAMS,
+    migrations::PROGRAMS,
+    kubernetes::PROGRAMS,
+    services::PROGRAMS,
+    services::TOOLS,
+    cloud::PROGRAMS,
+    cloud::TOOLS,
+    requests::PROGRAMS,
+];
+
+/// These apply beside whatever else is known of a program: `bin/migrate` may be the tool or the project's own script.
+pub fn run(analysis: &mut Analysis, call: &Call) {
+    match listed(LAUNCHERS, call.name) {
+        true => launch(analysis, call),
+        false => models(TABLES, call.name).for_each(|model| model(analysis, call)),
+    }
+}
+
+/// `python manage.py`, `python -m alembic`, `php artisan`, `node node_modules/typeorm/cli.js`.
+fn launch(analysis: &mut Analysis, call: &Call) {
+    let options = Options::leading(call.arguments, "-W -X -d -r -c -e --require --import --loader --project -P");
+    let words = options.after(usize::from(options.word(0) == "run"));
+    let Some((script, arguments)) = words.split_first().filter(|_| !options.has("-c -e")) else { return };
+    let script = script.sketch();
+    let name = match script.rsplit_once("node_modules/").filter(|(_, inside)| !inside.starts_with(".bin/")) {
+        Some((_, inside)) => inside.split('/').next().unwrap_or_default().into(),
+        None if path::extension(script) == "phar" || path::name(script) == "ace.js" => {
+            program_name(script.rsplit_once('.').map_or(script, |(stem, _)| stem))
+        }
+        None => program_name(script),
+    };
+    models(TABLES, &name).for_each(|model| model(analysis, &Call { name: &name, arguments }));
+}

@@ -1,0 +1,72 @@
+//! HTTP requests whose address shows that they destroy data.
+
+use super::tool::{find, only_shows};
+use crate::analysis::Analysis;
+use crate::languages::sql;
+use crate::programs::{Call, Table};
+use crate::rules::data::{CLICKHOUSE, ELASTICSEARCH, GITHUB, GITLAB};
+use crate::text::listed;
+use crate::value::Value;
+
+pub const PROGRAMS: Table = &[("curl", curl), ("http https xh xhs", httpie), ("gh glab", forge_api)];
+
+fn curl(analysis: &mut Analysis, call: &Call) {
+    let bodies = "-d --data --data-raw --data-binary --json";
+    let options = call.options(&format!("{bodies} -X --request -H --header -u --user -o --url"));
+    let method = options.value("-X --request").map_or("", Value::sketch);
+    let body = Value::join(options.values(bodies), "&");
+    options.operands.iter().chain(options.values("--url")).for_each(|url| request(analysis, method, url, &body));
+}
+
+fn httpie(analysis: &mut Analysis, call: &Call) {
+    if let [method, url, ..] = call.options("-a --auth -A").operands.as_slice() {
+        request(analysis, method.sketch(), url, &Value::default());
+    }
+}
+
+fn forge_api(analysis: &mut Analysis, call: &Call) {
+    let options = call.options("-X --method -H --header -f -F --hostname");
+    if let Some(start) = find(&options, "api -X|--method=delete").filter(|_| !only_shows(&options)) {
+        let address = options.word(start);
+        let route = address.split_once("://").map_or(address, |(_, rest)| rest.split_once('/').unwrap_or_default().1);
+        delete_on_forge(analysis, call.name == "gh", &segments(route));
+    }
+}
+
+fn request(analysis: &mut Analysis, method: &str, url: &Value, body: &Value) {
+    let address = url.sketch().split_once("://").map_or(url.sketch(), |(_, rest)| rest);
+    let (host, route) = address.split_once('/').unwrap_or((address, ""));
+    // An address may start with a variable that only the agent's shell has.
+    let host = url.unset_variable().filter(|_| host.is_empty()).map_or(host, |name| name).to_lowercase();
+    let (route, deletes) = (segments(route), method.eq_ignore_ascii_case("delete"));
+    let names = |words| host.split(['.', ':', '-', '_', '@']).any(|part| listed(words, part));
+    match route.as_slice() {
+        [index, "_delete_by_query"] if body.sketch().contains("match_all") => analysis.breach(ELASTICSEARCH, index),
+        [index] | ["_data_stream", index] if deletes && names("9200 9243 es elastic elasticsearch opensearch") => {
+            if !index.starts_with('_') || *index == "_all" {
+                analysis.breach(ELASTICSEARCH, index);
+            }
+        }
+        [] if names("8123 clickhouse") => sql::run(analysis, body, CLICKHOUSE),
+        _ if deletes && names("github gitlab") => delete_on_forge(analysis, names("github"), &route),
+        _ => {}
+    }
+}
+
+fn delete_on_forge(analysis: &mut Analysis, is_github: bool, route: &[&str]) {
+    let route = if let ["api", _, rest @ ..] = route { rest } else { route };
+    let is_whole = match route {
+        ["repos", _, _] | ["repositories" | "orgs", _] => is_github,
+        // One variable may hold both the owner and the name.
+        ["repos", name] => is_github && name.contains(crate::value::HOLE),
+        ["projects" | "groups", _] => true,
+        _ => false,
+    };
+    if is_whole {
+        analysis.breach(if is_github { GITHUB } else { GITLAB }, &format!("DELETE /{}", route.join("/")));
+    }
+}
+
+fn segments(route: &str) -> Vec<&str> {
+    route.split('?').next().unwrap_or_default().split('/').filter(|segment| !segment.is_empty()).collect()
+}

@@ -1,0 +1,44 @@
+//! What holds data on the machine itself: container volumes, logical volumes, pools and the crontab.
+
+use super::tool::{only_shows, tools};
+use crate::analysis::Analysis;
+use crate::programs::{Call, Table, read_operands};
+use crate::rules::data::CRONTAB;
+
+pub const PROGRAMS: Table = &[("crontab", crontab)];
+
+const ENGINE_VALUED: &str = "-H -c -l -p -t --context --host --file --project-name --profile --env-file --filter";
+const REMOVES_VOLUMES: &str = "volume rm|remove|prune, system prune --volumes, system reset, machine rm|reset,
+    compose down|rm -v|--volumes|--volume, rm -v|--volumes, container rm|remove -v|--volumes";
+
+pub const TOOLS: Table = tools! {
+    "docker nerdctl finch" DOCKER valued: ENGINE_VALUED => REMOVES_VOLUMES;
+    "podman" PODMAN valued: ENGINE_VALUED => REMOVES_VOLUMES;
+    "docker-compose sail" DOCKER valued: ENGINE_VALUED => "down|rm -v|--volumes|--volume";
+    "podman-compose" PODMAN valued: ENGINE_VALUED => "down -v|--volumes";
+    "lvremove vgremove pvremove" LVM previews: "-t --test" => "*";
+    "lvreduce" LVM valued: "-L -l", previews: "-t --test" => "* !-r|--resizefs";
+    "lvm" LVM previews: "-t --test" => "lvremove|vgremove|pvremove";
+    "zfs zpool" ZFS previews: "-n" => "destroy|rollback|labelclear";
+    "btrfs" BTRFS => "su* d*";
+    "virsh" VIRTUAL_MACHINE => "vol-delete|vol-wipe|pool-delete, undefine --remove-all-storage|--storage";
+    "vboxmanage" VIRTUAL_MACHINE => "unregistervm|closemedium --delete|--delete-all";
+    "wsl" VIRTUAL_MACHINE => "--unregister";
+};
+
+/// A new table replaces the old one whole. One that is built on `crontab -l` has unknown lines.
+fn crontab(analysis: &mut Analysis, call: &Call) {
+    let options = call.options("-u");
+    if only_shows(&options) || options.has("-l -e -T -n -V") {
+        return;
+    }
+    let is_piped = analysis.has_input() && matches!(options.word(0), "" | "-");
+    let table = read_operands(analysis, &options.operands);
+    let is_lost = analysis.text(&table).known().is_some_and(|text| match text.trim() {
+        "" => is_piped || !options.operands.is_empty(),
+        _ => is_piped && table.sources.is_empty(),
+    });
+    if options.has("-r") || is_lost {
+        analysis.breach(CRONTAB, "");
+    }
+}
