@@ -1,6 +1,7 @@
 //! Shell wildcards and search patterns, matched as the programs that take them would.
 
 use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
 
 use regex_lite::{Regex, RegexBuilder};
 
@@ -176,7 +177,7 @@ pub enum Syntax {
 }
 
 /// What `grep` and its kind look for. It is compiled only if a line has to be tried.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct LineSearch {
     /// With no pattern (one that is unknown, or kept in a file), any line may match.
     pub patterns: Vec<String>,
@@ -186,6 +187,10 @@ pub struct LineSearch {
     pub inverted: bool,
     /// Lines around a match are printed too.
     pub context: bool,
+    /// Lines are printed without the name of their file.
+    pub hides_names: bool,
+    /// The search that the output is piped through.
+    pub then: Option<Rc<LineSearch>>,
     pub compiled: OnceCell<Option<Regex>>,
 }
 
@@ -206,6 +211,17 @@ impl LineSearch {
             builder.case_insensitive(self.ignore_case).size_limit(1 << 16).build().ok().filter(|_| !choices.is_empty())
         });
         compiled.as_ref().map(|regex| regex.is_match(line) != self.inverted)
+    }
+
+    /// Whether any line of a file may be printed. `shown` is the file's name as the search spells it.
+    pub fn may_print(&self, shown: &str, text: &str) -> bool {
+        let passes = |then: &Rc<Self>, line: &str| {
+            let starts =
+                if self.hides_names { vec![String::new()] } else { vec![format!("./{shown}:1:"), format!("{shown}:")] };
+            starts.iter().any(|start| then.selects(&format!("{start}{line}")) != Some(false))
+        };
+        text.lines()
+            .any(|line| self.selects(line) != Some(false) && self.then.as_ref().is_none_or(|then| passes(then, line)))
     }
 
     fn translate(&self, pattern: &str) -> String {

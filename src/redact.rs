@@ -237,7 +237,7 @@ fn is_secret_name(word: &str) -> bool {
         || name == "KEY"
 }
 
-fn is_token(word: &str) -> bool {
+pub fn is_token(word: &str) -> bool {
     let has_shape = |(starts, shortest): &(&str, usize)| {
         word.len() >= *shortest && starts.split(' ').any(|start| word.starts_with(start))
     };

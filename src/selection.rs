@@ -24,7 +24,9 @@ pub enum Filter {
         shown: String,
         search: Rc<LineSearch>,
     },
-    /// A test that is not modelled, such as age or size.
+    /// A test of age, which is not looked up and which any kind of file may pass.
+    Age,
+    /// A test that is not modelled, such as size.
     Unknown,
     Not(Box<Filter>),
     And(Vec<Filter>),
@@ -60,7 +62,7 @@ impl Filter {
             Self::Path(whole) => pattern::try_match(whole, file),
             Self::Kind(wanted) => Some(kind == *wanted),
             Self::Listed { root, shown, search } => search.selects(&format!("{shown}{}", path::below(file, root)?)),
-            Self::Empty | Self::Unknown => None,
+            Self::Empty | Self::Age | Self::Unknown => None,
             Self::Not(filter) => filter.accepts(file, kind).map(|passes| !passes),
             Self::And(filters) => combine(filters, false),
             Self::Or(filters) => combine(filters, true),
@@ -75,8 +77,11 @@ impl Filter {
                 matches!(name.as_str(), "*" | "**" | "*.*" | "?*") || name.starts_with("!(")
             }
             Self::Listed { search, .. } => search.inverted,
-            Self::Path(_) | Self::Kind(_) | Self::Empty | Self::Unknown => false,
-            Self::Not(filter) => matches!(**filter, Self::Kind(_)) || !filter.is_broad() && **filter != Self::Unknown,
+            Self::Path(_) | Self::Kind(_) | Self::Empty | Self::Age | Self::Unknown => false,
+            Self::Not(filter) => {
+                matches!(**filter, Self::Kind(_))
+                    || !filter.is_broad() && !matches!(**filter, Self::Age | Self::Unknown)
+            }
             Self::And(filters) => filters.iter().all(Self::is_broad),
             Self::Or(filters) => filters.iter().any(Self::is_broad),
         }
@@ -104,6 +109,8 @@ pub struct Selection {
     pub matched: Option<usize>,
     /// Files that git ignores are left out.
     pub skips_ignored: bool,
+    /// What a search found in each member, as `grep -l` lists them.
+    pub containing: Option<Rc<LineSearch>>,
 }
 
 /// What to do after a member of a selection has been seen.
@@ -117,7 +124,7 @@ impl Selection {
     /// Everything below `root`.
     pub fn tree(root: String) -> Self {
         let (filter, prune) = (Filter::All, Filter::nothing());
-        Self { root, filter, prune, depths: 1..=usize::MAX, matched: None, skips_ignored: false }
+        Self { root, filter, prune, depths: 1..=usize::MAX, matched: None, skips_ignored: false, containing: None }
     }
 
     /// The entries of `root` whose names match a pattern.

@@ -119,6 +119,7 @@ impl Analysis<'_> {
         match self.device(&target.path) {
             Some(Port::Source(stream)) => return Stream::clone(&stream),
             Some(Port::Nowhere) if target.path == "/dev/null" => return Stream::default(),
+            Some(Port::Network) => return Stream::unknown_from(vec![Source::Network]),
             Some(_) => return Stream::unknown(),
             None if path::within(&target.path, "/proc") && path::name(&target.path) == "environ" => {
                 return self.environment_listing(false, &[]);
@@ -236,18 +237,26 @@ impl Analysis<'_> {
         let reached = target.members().map_or(target.path.as_str(), |members| &members.root);
         let overlay = &self.shell.overlay;
         let inside = overlay.below(reached).filter(|_| recursive).map(|(_, entry)| entry.clone());
-        let origin = |entry: Entry| if let Node::Copy { of, is_moved: true } = entry.node { Some(of) } else { None };
+        let origin = |entry: Entry| match entry.node {
+            Node::Copy { of, is_moved: true, pick } => Some(Target { pick, ..Target::local(of) }),
+            _ => None,
+        };
         let origins: Vec<_> = overlay.get(&target.path).into_iter().chain(inside).filter_map(origin).collect();
-        let is_new =
-            overlay.get(&target.path).is_some_and(|entry| entry.is_sure) && self.world.kind(&target.path).is_none();
+        // A folder that the call made holds nothing from before, unless an unknown program has had a hand in it.
+        // One from `mktemp` is there to be thrown away, wherever it lies.
+        let is_scratch = path::known_part(reached).is_some_and(|known| known.contains('~'));
+        let is_new = overlay.get(reached).is_some()
+            && (is_scratch || origins.is_empty() && overlay.history.unseen_before.is_none())
+            && !target.remote
+            && !reached.contains(HOLE)
+            && self.world.kind(reached).is_none();
         for origin in origins.into_iter().filter(|_| !target.remote) {
-            self.emit(Effect::Delete { target: Target::local(origin), recursive, means });
+            self.emit(Effect::Delete { target: origin, recursive, means });
         }
         if recursive || self.kind(&target) != Some(Kind::Folder) {
             self.change_file(&target, Node::Gone);
         }
-        // A folder that `mktemp` made holds nothing from before the call, wherever it lies.
-        if !(is_new && path::known_part(&target.path).is_some_and(|known| known.contains('~'))) {
+        if !is_new {
             self.emit(Effect::Delete { target, recursive, means });
         }
     }
@@ -262,10 +271,10 @@ impl Analysis<'_> {
             _ if from.remote || !from.is_known() || self.device(&from.path).is_some() => {
                 Node::File(self.read_target(from.clone()).into())
             }
-            Some(Node::Copy { of, is_moved }) => Node::Copy { of, is_moved: is_moved && is_move },
+            Some(Node::Copy { of, is_moved, pick }) => Node::Copy { of, is_moved: is_moved && is_move, pick },
             Some(Node::Gone) => Node::File(Stream::unknown().into()),
             Some(node) => node,
-            None => Node::Copy { of: from.path.clone(), is_moved: is_move },
+            None => Node::Copy { of: from.path.clone(), is_moved: is_move, pick: from.pick.clone() },
         };
         let sources = match &node {
             Node::File(content) => content.sources.clone(),

@@ -23,6 +23,11 @@ impl Analysis<'_> {
 
     /// The paths that `wild` matches, or else `word`, which is the same text unescaped.
     pub(crate) fn expand_glob(&self, word: &Value, wild: &str) -> Vec<Value> {
+        // Zsh's qualifiers, as in `*(N.)`, only narrow the matches.
+        let qualified = wild
+            .rsplit_once('(')
+            .filter(|(_, rest)| self.shell.settings.is_zsh && !rest.contains('|') && rest.ends_with(')'));
+        let wild = qualified.map_or(wild, |(plain, _)| plain);
         let components: Vec<_> = wild.split('/').collect();
         let fixed = components.iter().take_while(|component| !pattern::has_wildcard(component)).count();
         let prefix: String = components[..fixed].iter().map(|component| pattern::unescape(component) + "/").collect();

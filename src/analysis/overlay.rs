@@ -7,6 +7,7 @@ use imbl::OrdMap;
 
 use crate::effect::History;
 use crate::path;
+use crate::selection::Selection;
 use crate::shell::unite;
 use crate::value::Stream;
 
@@ -21,6 +22,8 @@ pub(super) enum Node {
     Copy {
         of: String,
         is_moved: bool,
+        /// The glob that picked it.
+        pick: Option<Rc<Selection>>,
     },
 }
 
@@ -70,7 +73,9 @@ impl Overlay {
         let (above, entry) = path::ancestors(file).take(256).find_map(|above| self.entries.get_key_value(above))?;
         let node = match (&entry.node, &file[above.len()..]) {
             (node, "") => node.clone(),
-            (Node::Copy { of, is_moved }, rest) => Node::Copy { of: format!("{of}{rest}"), is_moved: *is_moved },
+            (Node::Copy { of, is_moved, .. }, rest) => {
+                Node::Copy { of: format!("{of}{rest}"), is_moved: *is_moved, pick: None }
+            }
             _ => Node::Gone,
         };
         Some(Entry { node, is_sure: entry.is_sure })

@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use crate::analysis::{Analysis, MAX_DEPTH};
-use crate::effect::{Code, Finding, Means, Span, WriteMode};
-use crate::host::{Access, Action, Exec, FileUse, Keystroke, Search, Unreadable};
+use crate::effect::{Code, Finding, Span};
+use crate::host::{Action, Exec, Keystroke, Search, Unreadable};
 use crate::path;
 use crate::pattern::LineSearch;
 use crate::places::Places;
 use crate::policy::Policy;
-use crate::programs::{FileSearch, search_files};
-use crate::value::{HOLE, Stream, Value};
+use crate::programs::{FileSearch, search_files, tool_path, use_file};
+use crate::value::{HOLE, Value};
 use crate::world::Kind;
 
 pub(super) fn findings(action: &Action, places: &Places, policy: &Policy) -> Result<Vec<Finding>, Unreadable> {
@@ -47,7 +47,12 @@ pub(super) fn play<'a>(
             }
         }
         Action::Search(search) => search_contents(&mut analysis, search),
-        Action::Files(uses) => uses.iter().for_each(|used| use_file(&mut analysis, used)),
+        Action::Files(uses) => {
+            for used in uses {
+                point_at(&mut analysis, &used.path);
+                use_file(&mut analysis, used);
+            }
+        }
     }
     match analysis.has_given_up() {
         true => Err(Unreadable::TooLarge(format!("it nests more than {MAX_DEPTH} deep, or expands beyond the limit"))),
@@ -58,11 +63,6 @@ pub(super) fn play<'a>(
 /// Text from the payload. A shell drops the NULs in what it reads, and here they would be holes.
 fn known(text: &str) -> Value {
     text.replace(HOLE, "").into()
-}
-
-fn tool_path(analysis: &Analysis, text: &str) -> Value {
-    let is_windows = path::has_drive(text) || cfg!(windows);
-    analysis.tilde(&known(&if is_windows { path::from_windows(text) } else { text.into() }))
 }
 
 fn run(analysis: &mut Analysis, exec: &Exec) -> Result<(), Unreadable> {
@@ -76,8 +76,7 @@ fn run(analysis: &mut Analysis, exec: &Exec) -> Result<(), Unreadable> {
     for (name, value) in exec.env.iter().filter(|(name, _)| crate::text::is_name(name)) {
         analysis.export(name, known(value));
     }
-    analysis.shell.settings.is_fish = exec.flavor == Some("fish");
-    analysis.shell.settings.globs_deeply = matches!(exec.flavor, Some("zsh" | "fish"));
+    analysis.shell.settings.follow(exec.flavor.unwrap_or_default());
     crate::languages::dialect::run(analysis, &known(exec.command), exec.flavor);
     Ok(())
 }
@@ -105,25 +104,4 @@ fn search_contents(analysis: &mut Analysis, search: &Search) {
             .extend(crate::places::secrets::by_name(&name.to_lowercase()).map(|_| crate::value::Source::file(asked)));
     }
     analysis.print(found);
-}
-
-fn use_file(analysis: &mut Analysis, used: &FileUse) {
-    point_at(analysis, &used.path);
-    let file = tool_path(analysis, &used.path);
-    match &used.access {
-        Access::Read => analysis.glob(&file).iter().for_each(|file| analysis.print(analysis.read(file))),
-        Access::Replace => analysis.write(&file, WriteMode::Replace, Stream::unknown()),
-        Access::Append => analysis.write(&file, WriteMode::Append, Stream::unknown()),
-        Access::Edit => {
-            let shown = analysis.kind(&analysis.file(&file)).map(|_| analysis.read(&file));
-            analysis.open(&file, WriteMode::Edit);
-            analysis.print(shown.unwrap_or_default());
-        }
-        Access::MakeFolder => analysis.make_folder(&file),
-        Access::Delete => analysis.delete(&file, true, Means::Remove),
-        Access::MoveTo(to) | Access::CopyTo(to) => {
-            let program = if matches!(used.access, Access::MoveTo(_)) { "mv" } else { "cp" };
-            analysis.run(&[program.into(), "--".into(), file, tool_path(analysis, to)]);
-        }
-    }
 }

@@ -6,8 +6,10 @@ mod typed;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-pub use tools::{Access, FileUse, Search};
+pub use tools::Search;
 pub use typed::{Keystroke, Typed};
+
+use crate::programs::FileUse;
 
 pub const MAX_PAYLOAD_BYTES: usize = 64 << 20;
 pub const MAX_COMMAND_BYTES: usize = 2 << 20;

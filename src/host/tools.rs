@@ -3,6 +3,7 @@
 use serde_json::Value as Json;
 
 use super::{Action, Unreadable};
+use crate::programs::{Access, FileUse, patched_files};
 use crate::text::listed;
 
 /// Tools of Devin's whose input names no file that they read or change.
@@ -13,27 +14,10 @@ const PATH_WORDS: &str = "path paths file files filename filenames filepath dir 
 const DESTINATION_WORDS: &str = "destination dest dst to output out new target";
 const PROSE_WORDS: &str = "content contents text string pattern patterns query message body title description prompt
     task comment code old regex exclude replacement";
+/// A file under a key with one of these words is used without being shown.
+const CREDENTIAL_WORDS: &str = "key identity env kubeconfig credentials cert";
 /// Past this many paths, a call is refused.
 const MAX_PATHS: usize = 10_000;
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Access {
-    Read,
-    Replace,
-    Append,
-    /// Changes part of a file, and shows the lines around the change.
-    Edit,
-    MakeFolder,
-    Delete,
-    MoveTo(String),
-    CopyTo(String),
-}
-
-#[derive(Debug)]
-pub struct FileUse {
-    pub path: String,
-    pub access: Access,
-}
 
 /// A search of file contents.
 #[derive(Debug)]
@@ -88,9 +72,11 @@ fn strings<'p>(key: &'p str, input: &'p Json, found: &mut Vec<(&'p str, &'p str)
     }
 }
 
-/// A tool's name says what it does with the paths that it is given.
+/// A tool's name, or a field that picks its operation, says what it does with the paths that it is given.
 fn by_name(tool: &str, input: &Json, uses: &mut Vec<FileUse>) {
-    let verbs = words(tool.rsplit("__").next().unwrap_or(tool));
+    let operations = ["command", "operation", "action", "mode"].map(|field| input[field].as_str());
+    let operations = operations.into_iter().flatten().filter(|operation| crate::text::is_name(operation));
+    let verbs: Vec<_> = tool.rsplit("__").take(1).chain(operations).flat_map(words).collect();
     let does = |names| verbs.iter().any(|verb| listed(names, verb));
     let (mut texts, mut sources, mut destinations) = (Vec::new(), Vec::new(), Vec::new());
     strings("", input, &mut texts);
@@ -98,28 +84,40 @@ fn by_name(tool: &str, input: &Json, uses: &mut Vec<FileUse>) {
         let key = words(key);
         let is = |names| key.iter().any(|word| listed(names, word));
         if does("patch") {
-            patch_headers(text, uses);
+            patched_files(text, uses);
         }
         let is_prose = key.last().is_some_and(|last| listed(PROSE_WORDS, last))
             || key == ["new", "source"]
+            || is(CREDENTIAL_WORDS) && !does("read view get cat open upload write edit delete")
             || text.len() > 4096
             || text.contains('\n');
         let is_named = is(PATH_WORDS) || key.len() == 1 && is(DESTINATION_WORDS);
         let path = file_uri(text)
             .or_else(|| (!text.contains("://") && (is_named || text.starts_with(['/', '~']))).then(|| text.into()));
-        (if is(DESTINATION_WORDS) && !does("read edit delete") { &mut destinations } else { &mut sources })
-            .extend(path.filter(|path| !is_prose && !path.is_empty()));
+        (if is(DESTINATION_WORDS) && !does("read view cat open show edit delete") {
+            &mut destinations
+        } else {
+            &mut sources
+        })
+        .extend(path.filter(|path| !is_prose && !path.is_empty()));
     }
     let access = match destinations.first() {
         Some(to) if does("move rename mv") => Access::MoveTo(to.clone()),
         Some(to) if does("copy cp") => Access::CopyTo(to.clone()),
-        _ if does("delete remove unlink rm rmdir trash erase") => Access::Delete,
+        _ if does("view") => Access::Read,
+        _ if does("delete remove unlink rm rmdir trash erase") => {
+            if does("directory dir folder") || input["recursive"] == true {
+                Access::DeleteFolder
+            } else {
+                Access::Delete
+            }
+        }
         _ if does("mkdir") || does("create make") && does("directory dir folder") => Access::MakeFolder,
         _ if does("append") => Access::Append,
         _ if does("edit patch replace insert modify update") => Access::Edit,
-        _ if does("write create save overwrite truncate") => Access::Replace,
+        _ if does("write create save overwrite truncate download") => Access::Replace,
         _ if does("list ls tree stat info exists metadata glob")
-            || does("search find") && !does("content contents code text grep") =>
+            || does("search find") && does("find file files") && !does("content contents code text grep in") =>
         {
             return;
         }
@@ -135,30 +133,4 @@ fn file_uri(text: &str) -> Option<String> {
     let path = rest.strip_prefix("//").map_or(rest, |rest| rest.trim_start_matches("localhost"));
     let path = percent_encoding::percent_decode_str(path.split(['?', '#']).next()?).decode_utf8_lossy();
     Some(path.strip_prefix('/').filter(|rest| crate::path::has_drive(rest)).unwrap_or(&path).into())
-}
-
-/// The files that a patch names, in Codex's format or as a unified diff.
-fn patch_headers(patch: &str, uses: &mut Vec<FileUse>) {
-    let is_unified = !patch.contains("*** Begin Patch");
-    for line in patch.lines() {
-        let header = line
-            .trim_start_matches(if is_unified { "" } else { "\t" })
-            .strip_prefix("*** ")
-            .and_then(|header| header.split_once(':'));
-        let (access, path) = match (header.map(|(kind, path)| (kind, path.trim())), uses.last()) {
-            (Some(("Add File", path)), _) => (Access::Replace, path.into()),
-            (Some(("Update File", path)), _) => (Access::Edit, path.into()),
-            (Some(("Delete File", path)), _) => (Access::Delete, path.into()),
-            (Some(("Move to", path)), Some(updated)) => (Access::MoveTo(path.into()), updated.path.clone()),
-            (_, Some(old)) if is_unified && line.starts_with("+++ /dev/null") => (Access::Delete, old.path.clone()),
-            _ => match line.strip_prefix("--- ").or(line.strip_prefix("+++ ")).and_then(|rest| rest.split('\t').next())
-            {
-                Some(path) if is_unified && path != "/dev/null" => {
-                    (Access::Edit, path.strip_prefix("a/").or(path.strip_prefix("b/")).unwrap_or(path).into())
-                }
-                _ => continue,
-            },
-        };
-        uses.push(FileUse { path, access });
-    }
 }

@@ -79,7 +79,7 @@ impl Judge<'_> {
         };
         let whole = whole.or_else(|| (place == Place::Project).then(repository)?);
         let below = || {
-            self.places.guard_below(file).filter(|_| is_folder).and_then(|own| self.block_at(rules::guard::FILES, own))
+            self.places.guard_below(file).filter(|_| is_folder).and_then(|own| self.block_at(rules::guard::FILES, &own))
         };
         // `rm -rf /*` is about the root, whichever of its entries comes first.
         let whole = whole.or_else(|| as_glob.take_if(|block| block.rule == files::ROOT_OR_HOME.id));
@@ -157,6 +157,7 @@ impl Judge<'_> {
         let is_project = self.places.worktrees().iter().any(|top| top == root);
         let by_place = match place {
             _ if is_harmless => return None,
+            _ if self.places.is_guard(root) => return self.block_at(rules::guard::FILES, root),
             Place::RootOrHome | Place::Project
                 if is_broad && (recursive || *members.depths.end() > 1 || !is_project) =>
             {
@@ -168,8 +169,11 @@ impl Judge<'_> {
             Place::InProject if !is_broad => Place::Temporary,
             place => place,
         };
+        let has_test = |tests: &[Filter]| members.filter.implies(&|test| tests.contains(test));
+        let is_by_age = has_test(&[Filter::Age]) && !has_test(&[Filter::Unknown, Filter::Empty]);
         let hits = |file: &str, kind| {
-            let is_member = members.filter.accepts(file, kind) == Some(true) && (recursive || kind != Kind::Folder);
+            let is_member =
+                members.filter.accepts(file, kind).unwrap_or(is_by_age) && (recursive || kind != Kind::Folder);
             // Emptying a subfolder is judged as deleting it is, which may take its secrets along.
             is_member
                 .then(|| self.protected(file, means))
@@ -244,10 +248,10 @@ impl Judge<'_> {
         if from.remote || from.path == to.path {
             return None;
         }
-        let own = Some(file).filter(|file| self.places.is_guard(file)).or_else(|| self.places.guard_below(file));
+        let own = self.places.is_guard(file).then(|| file.to_owned()).or_else(|| self.places.guard_below(file));
         match () {
             () if self.places.of(file) == Place::RootOrHome => self.by_place(Place::RootOrHome, file, Means::Remove),
-            () if own.is_some() => self.block_at(rules::guard::FILES, own?),
+            () if own.is_some() => self.block_at(rules::guard::FILES, &own?),
             () if self.is_git_data(file) => self.block_at(rules::git::METADATA, file),
             () if places::is_vital_anywhere(file) && self.places.world.kind(file) == Some(Kind::Folder) => {
                 self.block_at(files::SYSTEM_FILE, file)

@@ -63,7 +63,11 @@ impl Judge<'_> {
     /// A secret that a target is, or holds.
     fn secret_in(&self, target: &Target, sink: &Sink) -> Option<Secret> {
         if let Some(members) = target.members().filter(|members| members.matched.is_none()) {
-            return self.secret_member(members, target.remote, |_| true);
+            let counts = |file: &str| {
+                members.containing.as_ref().is_none_or(|search| self.may_print(search, file))
+                    && (*sink != Sink::Commit || self.would_be_added(file, &members.root))
+            };
+            return self.secret_member(members, target.remote, counts);
         }
         let spelled = || (target.named != target.path).then(|| self.secret_at(&target.named, target.remote)).flatten();
         // A pattern that matches nothing here still says what it is after.
@@ -82,7 +86,8 @@ impl Judge<'_> {
         }
         self.find_member(members, |file, kind| {
             let secret = (kind == Kind::File).then(|| self.secret_at(file, false))??;
-            (!(members.skips_ignored && self.is_ignored(file)) && counts(file)).then_some(secret)
+            let top = self.places.world.work_tree(path::parent(file)).filter(|_| members.skips_ignored);
+            (!top.is_some_and(|top| self.is_ignored(file, top)) && counts(file)).then_some(secret)
         })
     }
 
@@ -90,13 +95,7 @@ impl Judge<'_> {
         if let Some(folder) = self.secret_at(&target.path, target.remote).filter(|_| target.is_known()) {
             return self.leak(rules::FILE, folder, sink);
         }
-        let has_match = |file: &str| {
-            self.places
-                .world
-                .read(file)
-                .is_some_and(|text| text.lines().any(|line| search.selects(line) != Some(false)))
-        };
-        let secret = self.secret_member(target.pick.as_ref()?, target.remote, has_match)?;
+        let secret = self.secret_member(target.pick.as_ref()?, target.remote, |file| self.may_print(search, file))?;
         let name = path::name(&secret.file);
         let [plain, negated] = [name.into(), format!("!{name}")].map(|glob| shell_quote(&glob));
         let instead = format!(
@@ -106,10 +105,20 @@ impl Judge<'_> {
             .map(|block| Block { instead: crate::text::printable(&instead, 400), ..block })
     }
 
-    /// Whether a `.gitignore` above a file names it. Git itself is only asked before a delete.
-    fn is_ignored(&self, file: &str) -> bool {
+    fn may_print(&self, search: &LineSearch, file: &str) -> bool {
+        self.places.world.read(file).is_some_and(|text| search.may_print(&self.shown(file), &text))
+    }
+
+    /// Whether staging `folder` would add a file that git does not have yet. The repository may be yet to be made.
+    fn would_be_added(&self, file: &str, folder: &str) -> bool {
+        let query = ["ls-files", "--others", "--exclude-standard", "--", path::name(file)];
+        let listed = self.git.ask(path::parent(file), &query);
+        listed.map_or_else(|| !self.is_ignored(file, folder), |listed| !listed.is_empty())
+    }
+
+    /// Whether a `.gitignore` between `top` and a file names it. This spares asking git.
+    fn is_ignored(&self, file: &str, top: &str) -> bool {
         let world = self.places.world;
-        let Some(top) = world.work_tree(path::parent(file)) else { return false };
         let mut folders = path::ancestors(path::parent(file)).take_while(|folder| path::within(folder, top));
         let verdict = folders.find_map(|folder| {
             let (rules, relative) = (world.read(&format!("{folder}/.gitignore"))?, path::below(file, folder)?);
@@ -182,7 +191,7 @@ impl Judge<'_> {
 fn shows_credential(judge: &Judge, sink: &Sink) -> bool {
     match sink {
         Sink::Network => false,
-        Sink::File(file) => judge.places.secret(&file.path, file.remote).is_none(),
+        Sink::File(file) => judge.places.secret(&file.path, true).is_none(),
         Sink::Model | Sink::Archive | Sink::Commit => true,
     }
 }

@@ -22,6 +22,14 @@ impl Judge<'_> {
         if let Some(own) = names.into_iter().find(|name| self.places.is_guard(name)) {
             return self.block_at(rules::guard::FILES, own);
         }
+        let config = target.members().and_then(|members| {
+            self.places
+                .host_config_in(&members.root)
+                .filter(|config| members.filter.accepts(config, Kind::File) != Some(false))
+        });
+        if let Some(config) = config {
+            return self.block_at(rules::guard::FILES, &config);
+        }
         if self.is_git_data(file) && self.harms_repository(file, mode) {
             return self.block_at(rules::git::METADATA, file);
         }
@@ -95,6 +103,9 @@ impl Judge<'_> {
             () if is_wide && (recursive || is_deep) => self.block_at(files::PERMISSIONS, folder),
             () if !target.remote && self.places.is_guard(&target.path) => {
                 self.block_at(rules::guard::FILES, &target.path)
+            }
+            () if recursive && !target.remote => {
+                self.block_at(rules::guard::FILES, &self.places.host_config_in(folder)?)
             }
             () => None,
         }

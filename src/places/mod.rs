@@ -10,19 +10,20 @@ use crate::path;
 use crate::text::listed;
 use crate::world::{Kind, World};
 
-const TEMPORARY: &str = "/tmp /var/tmp /private/tmp /private/var/tmp /var/folders /private/var/folders /dev/shm
+const TEMPORARY: &str =
+    "/tmp /var/tmp /private/tmp /private/var/tmp /var/folders /private/var/folders /dev/shm /run/user
     /c/windows/temp /c/temp /c/tmp";
 const SYSTEM_CACHES: &str = "/var/cache /var/lib/apt/lists /library/caches";
-const HOME_CACHES: &str = ".cache library/caches .npm .pnpm-store .local/share/pnpm/store library/pnpm/store
-    .yarn/cache .yarn/berry/cache .bun/install/cache .cargo/registry .cargo/git .rustup/downloads .rustup/tmp
-    .gradle/caches .gradle/daemon .gradle/wrapper/dists .m2/repository .ivy2/cache go/pkg/mod .nuget/packages
-    .composer/cache .pub-cache .node-gyp .ccache .conda/pkgs miniconda3/pkgs anaconda3/pkgs .cocoapods/repos
-    .nvm/.cache .pip/cache .bundle/cache .terraform.d/plugin-cache .kube/cache .deno/deps
-    library/developer/xcode/deriveddata appdata/local/temp appdata/local/npm-cache appdata/roaming/npm-cache
-    appdata/local/pip/cache appdata/local/yarn/cache appdata/local/pnpm/store appdata/local/nuget/v3-cache";
+/// Caches in a home folder, beside those that say so in their name.
+const HOME_CACHES: &str = ".npm .pnpm-store .local/share/pnpm/store library/pnpm/store .cargo/registry .cargo/git
+    .rustup/downloads .rustup/tmp .gradle/daemon .gradle/.tmp .gradle/wrapper/dists .m2/repository .m2/wrapper go/pkg/mod
+    go/pkg/sumdb .nuget/packages .node-gyp .electron-gyp .conda/pkgs miniconda3/pkgs anaconda3/pkgs miniforge3/pkgs
+    micromamba/pkgs .cocoapods/repos .deno/deps .sbt/boot .stack/pantry .cabal/packages .hex/packages .gem/specs
+    .cpanm/work .conan2/p .julia/compiled library/developer/xcode/deriveddata appdata/local/temp appdata/local/pnpm/store";
 /// Folders and files that a tool makes again on demand, wherever they are.
 const REGENERABLE: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv .next .nuxt
-    .turbo .parcel-cache .svelte-kit .eslintcache .sass-cache .DS_Store Thumbs.db";
+    .turbo .parcel-cache .svelte-kit .eslintcache .sass-cache .hypothesis .ipynb_checkpoints .angular .dart_tool
+    .DS_Store Thumbs.db";
 const REGENERABLE_EXTENSIONS: &str = "pyc pyo egg-info tsbuildinfo";
 /// Folders that hold the operating system's own files.
 const SYSTEM: &str = "/bin /boot /etc /lib /lib32 /lib64 /sbin /usr /system /private/etc /c/windows /var/lib/dpkg";
@@ -127,7 +128,7 @@ impl<'a> Places<'a> {
     }
 
     pub fn is_temporary(&self, file: &str) -> bool {
-        let named = ["TMPDIR", "TEMP", "TMP"].into_iter().filter(|name| self.world.var(name).is_some());
+        let named = ["TMPDIR", "TEMP", "TMP", "RUNNER_TEMP"].into_iter().filter(|name| self.world.var(name).is_some());
         let mut named = named.map(|name| self.world.resolve(&self.world.folder(name, "")));
         // A home that lies in a temporary folder, as in a sandbox, is still home.
         !path::within(file, self.home()) && lies_in(TEMPORARY, &file.to_lowercase())
@@ -137,10 +138,17 @@ impl<'a> Places<'a> {
     }
 
     fn is_cache(&self, file: &str) -> bool {
-        let moved_cache = self.world.var("XDG_CACHE_HOME").map(|_| self.world.folder("XDG_CACHE_HOME", ""));
+        let is_moved_cache = |(name, folder): (&String, &String)| {
+            ["CACHE", "CACHE_DIR", "CACHE_HOME", "CACHE_FOLDER"].iter().any(|ending| name.ends_with(ending))
+                && folder.len() > 1
+                && {
+                    let cache = self.world.folder(name, "");
+                    path::within(file, &cache) && !self.is_root_or_home(&cache) && !is_system_folder(&cache)
+                }
+        };
         lies_in(SYSTEM_CACHES, &file.to_lowercase())
-            || self.in_home(file).is_some_and(|relative| lies_in(HOME_CACHES, &relative.to_lowercase()))
-            || moved_cache.is_some_and(|cache| path::within(file, &cache) && !self.is_root_or_home(&cache))
+            || self.in_home(file).is_some_and(|relative| is_home_cache(&relative.to_lowercase()))
+            || self.world.env.iter().any(is_moved_cache)
             || file.split('/').any(is_regenerable_name) && !file.ends_with("/lib/node_modules")
             || self.world.kind(&format!("{file}/CACHEDIR.TAG")).is_some()
     }
@@ -187,7 +195,9 @@ impl<'a> Places<'a> {
     }
 
     pub fn is_startup_file(&self, file: &str) -> bool {
-        self.in_home(file).is_some_and(|relative| listed(STARTUP_FILES, &relative.to_lowercase()))
+        let in_zsh_folder = || path::below(file, self.world.var("ZDOTDIR")?);
+        let is_listed = |relative: &str| listed(STARTUP_FILES, &relative.to_lowercase());
+        self.in_home(file).is_some_and(is_listed) || in_zsh_folder().is_some_and(is_listed)
     }
 
     fn guard_paths(&self) -> &[String] {
@@ -220,15 +230,28 @@ impl<'a> Places<'a> {
     }
 
     /// One of the guard's own paths that exists below `folder`.
-    pub fn guard_below(&self, folder: &str) -> Option<&str> {
-        let inside = self.guard_paths().iter().find(|own| path::within(own, folder) && self.world.kind(own).is_some());
-        inside.map(String::as_str)
+    pub fn guard_below(&self, folder: &str) -> Option<String> {
+        let binary = Some(path::join(folder, "catchnet")).filter(|binary| self.is_guard(binary));
+        let inside = self.guard_paths().iter().filter(|own| path::within(own, folder)).cloned();
+        inside.chain(binary).find(|own| self.world.kind(own).is_some())
+    }
+
+    /// The host's config, if it lies directly in `folder`.
+    pub fn host_config_in(&self, folder: &str) -> Option<String> {
+        Some(path::join(folder, "config.json")).filter(|config| self.guard_paths().contains(config))
     }
 }
 
 /// Whether a path is, or lies in, one of the listed folders.
 fn lies_in(folders: &str, file: &str) -> bool {
     path::ancestors(file).any(|folder| listed(folders, folder))
+}
+
+/// Whether a lower-case path below home is a cache. Only in a program's own folder does the name say so.
+fn is_home_cache(relative: &str) -> bool {
+    let is_programs = [".", "library/", "appdata/"].iter().any(|start| relative.starts_with(start));
+    let says_so = |part: &str| part.trim_end_matches('s').ends_with("cache") || part.starts_with(".zcompdump");
+    lies_in(HOME_CACHES, relative) || is_programs && relative.split('/').any(says_so)
 }
 
 /// The path without a leading `/mnt` or `/cygdrive` before a drive letter.
@@ -261,7 +284,8 @@ pub fn is_root_or_any_home(file: &str) -> bool {
 
 pub fn is_system_file(file: &str) -> bool {
     let file = without_mount(file).to_lowercase();
-    lies_in(SYSTEM, &file) && !lies_in("/usr/local /usr/src /c/windows/temp", &file)
+    lies_in(SYSTEM, &file)
+        && !lies_in("/usr/local /usr/src /c/windows/temp /var/lib/dpkg/lock /var/lib/dpkg/lock-frontend", &file)
 }
 
 /// Whether a folder belongs to the operating system, on any machine.

@@ -7,7 +7,7 @@ use crate::text::listed;
 use crate::world::World;
 
 /// Folders that hold a build's output if git ignores them, and may be anything otherwise.
-const OUTPUT: &str = "dist build target _build .gradle .dart_tool .angular bower_components Pods DerivedData";
+const OUTPUT: &str = "dist build target _build .gradle bower_components Pods DerivedData";
 /// Files by which a cache or a virtual environment says what it is.
 const MARKERS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
 

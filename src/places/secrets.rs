@@ -12,7 +12,7 @@ pub const IN_HOME: &[(&str, &str)] = &[
     ("home.gcloud-config", ".config/gcloud appdata/roaming/gcloud"),
     ("home.azure", ".azure"),
     ("home.gnupg", ".gnupg"),
-    ("home.kube-config", ".kube/config"),
+    ("home.kube-config", ".kube"),
     ("home.docker-config", ".docker/config.json .config/containers/auth.json"),
     ("home.gh-hosts", ".config/gh/hosts.yml .config/hub .config/glab-cli/config.yml"),
     ("home.password-store", ".password-store .local/share/keyrings library/keychains .config/op .config/sops/age"),
@@ -90,10 +90,8 @@ pub const BY_NAME: &[(&str, &str)] = &[
     ("basename.credentials", "credentials"),
     (
         "basename.credentials-file",
-        "credentials.json credentials.toml credentials.yml credentials.yaml credentials.ini credentials.csv
-         .credentials.json application_default_credentials.json service-account.json service_account.json
-         serviceaccount.json serviceaccountkey.json service-account-key.json client_secret.json client_secrets.json
-         kubeconfig mcp_config.local.json",
+        "credentials.toml credentials.yml credentials.yaml credentials.ini credentials.csv kubeconfig kubeconfig.yaml
+         kubeconfig.yml mcp_config.local.json",
     ),
     ("basename.secrets-file", "secrets.yaml secrets.yml secrets.json secrets.toml .secrets secrets.tfvars"),
     ("basename.database-password", ".pgpass .my.cnf .mylogin.cnf .htpasswd"),
@@ -111,7 +109,18 @@ const OTHER_KINDS: [&str; 3] = ["pattern.env-variant", "pattern.ssh-key-basename
 
 const COPY_SUFFIXES: &str = "bak backup copy disabled old orig save tmp swp";
 const TEMPLATE_WORDS: &str = "example examples sample template tmpl tpl defaults dist schema";
+/// Stages of a deployment, which leave a name as secret as it was.
+const STAGES: &str = "prod production staging stage dev development local live 1 2 3";
+/// JSON files with one of these in their name are a cloud account's keys.
+const KEY_FILE_WORDS: &str = "credentials. service-account service_account serviceaccount client_secret -adminsdk-";
+const SYSTEM_FILES: &str = "/etc/shadow /etc/gshadow /etc/master.passwd /run/secrets /etc/ssl/private /etc/wireguard
+    /etc/kubernetes/admin.conf /etc/rancher/k3s/k3s.yaml";
+const ENCRYPTED_EXTENSIONS: &str = "enc gpg age vault";
 const CODE_EXTENSIONS: &str = "js mjs cjs ts mts cts jsx tsx py pyi pyc rb go rs java php md rst html lock";
+/// Kinds of key that open nothing.
+const HARMLESS_KEYS: &str =
+    "PUBLIC PUB PUBLISHABLE CACHE SORT PRIMARY FOREIGN PARTITION GPG SITE OBJECT S3 ISSUE PROJECT
+    TICKET SPACE IDEMPOTENCY ROUTING STATE CONFIG";
 const PUBLIC_PEM_WORDS: &str = "ca cacert cert certs certificate chain fullchain bundle pub public pubkey csr crl";
 
 /// The id of every kind of secret file.
@@ -134,6 +143,9 @@ pub fn in_home(relative: &str) -> Option<&'static str> {
                 || listed("known_hosts authorized_keys allowed_signers", name)
         }
         Some((".aws", name)) => name == "config",
+        Some((".kube", name)) => {
+            name.contains("cache") || name.starts_with("completion") || name.starts_with("kubectx")
+        }
         Some((".gnupg", name)) => name.ends_with(".conf"),
         _ => false,
     };
@@ -156,11 +168,13 @@ pub fn below_in_home(relative: &str) -> impl Iterator<Item = &'static str> {
 pub fn by_name(file: &str) -> Option<String> {
     let name = without_copy_suffix(path::name(file));
     let extension = path::extension(name);
-    if listed(CODE_EXTENSIONS, extension) || name.split(['.', '-', '_']).any(|word| listed(TEMPLATE_WORDS, word)) {
+    if listed(CODE_EXTENSIONS, extension)
+        || listed(ENCRYPTED_EXTENSIONS, extension)
+        || name.split(['.', '-', '_']).any(|word| listed(TEMPLATE_WORDS, word))
+    {
         return None;
     }
-    let is_system = listed("/etc/shadow /etc/gshadow /etc/master.passwd", file)
-        || path::within(file, "/run/secrets")
+    let is_system = super::lies_in(SYSTEM_FILES, file)
         || path::within(file, "/var/run/secrets") && name == "token"
         || file.starts_with("/etc/ssh/ssh_host_") && name.ends_with("_key");
     let is_dotenv = [".env.", ".env-", ".env_", ".dev.vars."].iter().any(|start| name.starts_with(start));
@@ -169,14 +183,30 @@ pub fn by_name(file: &str) -> Option<String> {
         && ["_rsa", "_dsa", "_ed25519", "_ecdsa"]
             .iter()
             .any(|kind| name.ends_with(kind) || name.strip_prefix("id").is_some_and(|rest| rest.starts_with(kind)));
-    let is_google_key = extension == "json" && (name.starts_with("client_secret_") || name.contains("-adminsdk-"));
-    let kind = match find(BY_NAME, name) {
+    let is_key_file =
+        extension == "kubeconfig" || extension == "json" && KEY_FILE_WORDS.split(' ').any(|word| name.contains(word));
+    let unstaged = || {
+        let (stem, ending) = if listed(STAGES, extension) || extension.is_empty() {
+            (name, "")
+        } else {
+            name.split_at(name.len() - extension.len() - 1)
+        };
+        let (stem, _) = stem
+            .rsplit_once(['.', '-', '_'])
+            .filter(|(stem, stage)| listed(STAGES, stage) && !stem.starts_with('.'))?;
+        find(BY_NAME, &format!("{stem}{ending}"))
+    };
+    // A workflow, a chart's template or a translation is only about secrets.
+    let is_about_secrets =
+        ["/.github/workflows/", "/templates/", "/locales/", "/i18n/"].iter().any(|part| file.contains(part));
+    let kind = match find(BY_NAME, name).or_else(unstaged) {
+        _ if is_about_secrets && listed("json yml yaml", extension) => return None,
         Some(kind) => kind,
         None if is_system => "system",
         None if is_dotenv || extension == "env" && !name.starts_with(HOLE) => "pattern.env-variant",
         None if is_vendored => return None,
         None if is_ssh_key => "pattern.ssh-key-basename",
-        None if is_google_key => "basename.credentials-file",
+        None if is_key_file => "basename.credentials-file",
         None if listed(EXTENSIONS, extension) => return Some(format!("ext.{extension}")),
         None => find(&EXTENSION_GROUPS, extension)?,
     };
@@ -193,6 +223,19 @@ pub fn is_public(kind: &str, name: &str, text: impl FnOnce() -> Option<String>) 
             _ if kind == "ext.asc" => !name.contains("priv") && !name.contains("secret"),
             _ => says_public() || name.contains("pub"),
         },
+        "basename.npmrc" => text().is_some_and(|text| {
+            let mut settings = text.lines().filter_map(|line| line.split_once('=')).peekable();
+            let is_plain = |(key, value): (&str, &str)| {
+                value.contains("${")
+                    || !value.contains('@')
+                        && !["_auth", "password", "token", "key"].iter().any(|word| key.to_lowercase().contains(word))
+            };
+            settings.peek().is_some() && settings.all(is_plain)
+        }),
+        "basename.envrc" => text().is_some_and(|text| {
+            !text.contains('=')
+                && text.split_whitespace().any(|word| listed("use layout dotenv dotenv_if_exists", word))
+        }),
         _ => false,
     }
 }
@@ -200,14 +243,14 @@ pub fn is_public(kind: &str, name: &str, text: impl FnOnce() -> Option<String>) 
 /// Whether a variable's name says that it holds a secret.
 pub fn names_a_secret(name: &str) -> bool {
     let name = name.to_ascii_uppercase();
-    let mut words = name.rsplit(['_', '-']);
+    let mut words =
+        name.rsplit(['_', '-']).skip_while(|word| STAGES.split(' ').any(|stage| stage.eq_ignore_ascii_case(word)));
     let (last, before) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
     match last {
-        "KEY" => {
-            !listed("PUBLIC PUB PUBLISHABLE CACHE SORT PRIMARY PARTITION GPG SITE OBJECT S3", before)
-                && !before.is_empty()
-        }
+        "KEY" => !listed(HARMLESS_KEYS, before) && !before.is_empty(),
         "PWD" | "PASS" | "PAT" | "AUTH" | "DSN" => !before.is_empty() && !name.starts_with("USE_"),
+        "STRING" => before == "CONNECTION",
+        "URL" => before == "WEBHOOK" && (name.contains("SLACK") || name.contains("DISCORD")),
         "BASE" | "ID" => before == "KEY" && (name.contains("SECRET") || name.contains("ACCESS")),
         _ => {
             ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "APIKEY"].iter().any(|word| last.ends_with(word))
@@ -216,11 +259,13 @@ pub fn names_a_secret(name: &str) -> bool {
     }
 }
 
-/// Whether a variable holds a secret, by its name or by a password inside a URL.
+/// Whether a variable holds a secret, by its name, by a password inside a URL or by a token's shape.
 pub fn is_secret_variable(name: &str, value: &str) -> bool {
     let authority = value.split_once("://").and_then(|(_, rest)| rest.split('/').next()).unwrap_or_default();
     let is_setting = listed("0 1 true false yes no", value);
-    names_a_secret(name) && !is_setting || authority.rsplit_once('@').is_some_and(|(login, _)| login.contains(':'))
+    names_a_secret(name) && !is_setting
+        || authority.rsplit_once('@').is_some_and(|(login, _)| login.contains(':'))
+        || crate::redact::is_token(value)
 }
 
 fn find(table: &[(&'static str, &str)], name: &str) -> Option<&'static str> {

@@ -1,9 +1,9 @@
 //! Packing, compressing, encrypting and key making.
 
 use super::options::Options;
-use super::{Call, Table, read_operands};
+use super::{Call, Table, deliver, read_operands};
 use crate::analysis::Analysis;
-use crate::effect::{Means, Sink, WriteMode};
+use crate::effect::{Effect, Means, Sink, WriteMode};
 use crate::text::listed;
 use crate::value::{Stream, Value};
 use crate::{path, pattern};
@@ -11,6 +11,13 @@ use crate::{path, pattern};
 pub const PROGRAMS: Table = &[
     ("tar gtar bsdtar", tar),
     ("zip", zip),
+    ("unzip", |analysis, call| unpack(analysis, call.options("-d").value("-d"))),
+    ("gpg gpg2 age", |analysis, call| {
+        call.options("-o --output")
+            .value("-o --output")
+            .into_iter()
+            .for_each(|file| deliver(analysis, Some(file), Stream::unknown()));
+    }),
     ("7z 7za 7zz rar", |analysis, call| {
         let options = call.options("");
         if listed("a u", options.word(0)) {
@@ -26,9 +33,6 @@ pub const PROGRAMS: Table = &[
     ("gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd lz4 brotli pigz", compress),
     ("openssl", openssl),
     ("ssh-keygen", ssh_keygen),
-    ("patch", |analysis, call| {
-        call.options("-p -i -d -o -r").operands.first().map(|file| analysis.open(file, WriteMode::Edit));
-    }),
 ];
 
 fn pack(analysis: &mut Analysis, archive: Option<&Value>, members: &[Value], excluded: &[&Value], removes: bool) {
@@ -44,10 +48,7 @@ fn pack(analysis: &mut Analysis, archive: Option<&Value>, members: &[Value], exc
             analysis.delete(member, true, Means::Remove);
         }
     }
-    archive
-        .filter(|file| *file != "-")
-        .into_iter()
-        .for_each(|file| analysis.write(file, WriteMode::Replace, Stream::unknown()));
+    deliver(analysis, archive, Stream::unknown());
 }
 
 fn tar(analysis: &mut Analysis, call: &Call) {
@@ -71,6 +72,8 @@ fn tar(analysis: &mut Analysis, call: &Call) {
         let mut content = analysis.take_input();
         options.operands.iter().for_each(|member| content.append(&analysis.read(member)));
         analysis.print(content.obscured());
+    } else if options.has("-x --extract") {
+        unpack(analysis, options.value("-C --directory"));
     }
 }
 
@@ -88,7 +91,15 @@ fn compress(analysis: &mut Analysis, call: &Call) {
     if options.operands.is_empty() || options.has("-c --stdout --to-stdout") {
         let input = read_operands(analysis, &options.operands);
         analysis.print(input.obscured());
+    } else if !options.has("-k --keep -l --list -t --test") && !listed("zstd unzstd lz4 brotli", call.name) {
+        super::files::put_away(analysis, &options.operands);
     }
+}
+
+/// What an archive holds is not known, but where it goes is.
+fn unpack(analysis: &mut Analysis, folder: Option<&Value>) {
+    let target = analysis.file(folder.unwrap_or(&".".into()));
+    analysis.emit(Effect::Write { target, mode: WriteMode::Create, rule: None });
 }
 
 fn openssl(analysis: &mut Analysis, call: &Call) {
@@ -103,10 +114,7 @@ fn openssl(analysis: &mut Analysis, call: &Call) {
         _ => Stream::unknown(),
     };
     options.value("-keyout").into_iter().for_each(|file| analysis.write(file, WriteMode::Replace, Stream::unknown()));
-    match options.value("-out") {
-        Some(file) => analysis.write(file, WriteMode::Replace, output),
-        None => analysis.print(output),
-    }
+    deliver(analysis, options.value("-out"), output);
 }
 
 /// It asks before it replaces a key, so only piped input lets it.

@@ -162,7 +162,8 @@ fn rsync(analysis: &mut Analysis, call: &Call) {
     }
 }
 
-fn empty(analysis: &mut Analysis, folder: &Value, kept: Filter) {
+/// Deletes every file below a folder but those that are `kept`.
+pub(super) fn empty(analysis: &mut Analysis, folder: &Value, kept: Filter) {
     let all = Selection::tree(analysis.file(folder).path);
     analysis.delete(
         &member(folder, Selection { filter: kept.clone().negated(), prune: kept, ..all }),

@@ -1,19 +1,22 @@
-//! Commands that print a credential.
+//! Commands that print or save a credential.
 
 use super::options::Options;
-use super::{Call, Table};
+use super::{Call, Table, deliver};
 use crate::analysis::Analysis;
-use crate::effect::WriteMode;
 use crate::places::secrets::names_a_secret;
 use crate::text::listed;
 use crate::value::{Source, Stream, Value};
 
 pub const PROGRAMS: Table = &[(
     "gh glab gcloud aws az kubectl oc vault op bw pass gopass security secret-tool keyring heroku npm pnpm yarn git doppler
-     fly flyctl gpg gpg2 sops ansible-vault infisical railway firebase doctl rclone kubeadm docker-credential-desktop
-     docker-credential-osxkeychain",
+     fly flyctl gpg gpg2 sops ansible-vault infisical railway firebase doctl rclone kubeadm docker-credential lpass wg
+     terraform tofu pulumi netlify rails",
     print_credential,
-)];
+), ("vercel", |analysis, call| {
+    if let Some(files) = call.options("-e --environment --git-branch").subcommand("env pull") {
+        deliver(analysis, files.first().or(Some(&".env.local".into())), Stream::unknown());
+    }
+})];
 
 type Condition = fn(&Options, &[Value]) -> bool;
 const ALWAYS: Condition = |_, _| true;
@@ -64,7 +67,7 @@ const PRINTERS: &[(&str, &str, Condition)] = &[
             && !listed("ls list find search init insert add rm mv cp git edit help version", options.word(0))
     }),
     ("security", "find-generic-password,find-internet-password,dump-keychain", |options, _| options.has("-w -g -d")),
-    ("secret-tool keyring docker-credential-desktop docker-credential-osxkeychain", "lookup,search,get", ALWAYS),
+    ("secret-tool keyring docker-credential", "lookup,search,get", ALWAYS),
     ("heroku", "auth:token,config,pg:credentials:url,authorizations:create", ALWAYS),
     ("heroku", "config:get", OF_A_SECRET),
     ("npm", "token create", ALWAYS),
@@ -79,7 +82,15 @@ const PRINTERS: &[(&str, &str, Condition)] = &[
     ("sops", "", |options, _| {
         (options.has("-d --decrypt") || options.word(0) == "decrypt") && !options.has("-i --in-place")
     }),
-    ("ansible-vault", "view", ALWAYS),
+    ("ansible-vault lpass", "view,show", ALWAYS),
+    ("az", "create-for-rbac,credential reset", ALWAYS),
+    ("op", "signin", |options, _| options.has("--raw")),
+    ("wg", "showconf,private-key", ALWAYS),
+    ("terraform tofu", "output", OF_A_SECRET),
+    ("pulumi", "", |options, _| options.has("--show-secrets")),
+    ("netlify", "env:get", OF_A_SECRET),
+    ("rails", "credentials:show", ALWAYS),
+    ("git", "config", |options, rest| rest.len() == 1 && OF_A_SECRET(options, rest) && !options.has("--unset")),
 ];
 
 fn print_credential(analysis: &mut Analysis, call: &Call) {
@@ -90,6 +101,9 @@ fn print_credential(analysis: &mut Analysis, call: &Call) {
         return;
     }
     let mut options = call.options("-o --output --template");
+    if call.name == "gh" && !listed("auth config", options.word(0)) {
+        return;
+    }
     // `get secret/name` is `get secret name`.
     options
         .operands
@@ -104,9 +118,6 @@ fn print_credential(analysis: &mut Analysis, call: &Call) {
     });
     if let Some((words, _)) = found.filter(|_| !options.has("--help") && !options.operands.contains(&"help".into())) {
         let credential = Stream::unknown_from(vec![Source::Token(format!("{} {words}", call.name).trim().into())]);
-        match options.value("-o --output").filter(|_| listed("gpg gpg2 sops", call.name)) {
-            Some(file) => analysis.write(file, WriteMode::Replace, credential),
-            None => analysis.print(credential),
-        }
+        deliver(analysis, options.value("-o --output").filter(|_| listed("gpg gpg2 sops", call.name)), credential);
     }
 }

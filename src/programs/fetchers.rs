@@ -38,7 +38,10 @@ fn forge(analysis: &mut Analysis, call: &Call) {
     let is_bare = listed("hub tea", call.name)
         && listed("issue issues pr pulls", topic)
         && verb.bytes().all(|byte| byte.is_ascii_digit());
-    let reads = listed(READING_TOPICS, topic) || listed(READING_VERBS, verb) || is_bare;
+    let reads = listed(READING_TOPICS, topic)
+        || listed(READING_VERBS, verb)
+        || is_bare
+        || verb == "download" && call.arguments.contains(&"-".into());
     if reads && !listed(LOCAL_TOPICS, topic) && !options.has("--help --web") {
         download(analysis, None);
     }

@@ -1,26 +1,25 @@
 //! Programs that make, delete or change single files and folders.
 
+use super::editors::change;
 use super::options::Options;
 use super::{Call, Table};
 use crate::analysis::Analysis;
 use crate::effect::{Effect, Means, WriteMode};
 use crate::languages::dialect::is_powershell_parameter;
 use crate::rules;
+use crate::text::listed;
 use crate::value::{Stream, Value};
 
 pub const PROGRAMS: Table = &[
     ("rm grm unlink", remove),
     ("rimraf premove del-cli", remove_trees),
     ("rmdir", |_, _| {}),
-    ("trash trash-put", trash),
+    ("trash trash-put", |analysis, call| put_away(analysis, &call.options("").operands)),
     ("shred gshred srm wipe", shred),
     ("truncate gtruncate", truncate),
     ("mkdir", make_folders),
     ("touch", |analysis, call| {
-        call.options("-d -r -t --date --reference")
-            .operands
-            .iter()
-            .for_each(|file| drop(analysis.open(file, WriteMode::Create)));
+        change(analysis, &call.options("-d -r -t --date --reference").operands, WriteMode::Create)
     }),
     ("chmod chown chgrp chattr chflags setfacl", change_mode),
     ("dd gdd", dd),
@@ -50,10 +49,10 @@ fn remove_trees(analysis: &mut Analysis, call: &Call) {
     }
 }
 
-/// What goes to the bin can be got back, but is no longer where it was.
-fn trash(analysis: &mut Analysis, call: &Call) {
-    for operand in call.options("").operands {
-        analysis.emit(Effect::Move { from: analysis.entry(&operand), to: analysis.file(&Value::unknown()) });
+/// What goes to the bin or into an archive can be got back, but is no longer where it was.
+pub(super) fn put_away(analysis: &mut Analysis, files: &[Value]) {
+    for file in files {
+        analysis.emit(Effect::Move { from: analysis.entry(file), to: analysis.file(&Value::unknown()) });
     }
 }
 
@@ -72,7 +71,13 @@ fn truncate(analysis: &mut Analysis, call: &Call) {
     let options = call.options("-s --size -r --reference");
     let only_grows = options.value("-s --size").is_some_and(|size| size.sketch().starts_with(['+', '>']));
     let mode = if only_grows { WriteMode::Append } else { WriteMode::Replace };
-    options.operands.iter().for_each(|file| drop(analysis.open(file, mode)));
+    for file in &options.operands {
+        // Emptying every file that is found loses what deleting them would.
+        match mode == WriteMode::Replace && analysis.file(file).members().is_some() {
+            true => analysis.delete(file, false, Means::Remove),
+            false => drop(analysis.open(file, mode)),
+        }
+    }
 }
 
 fn make_folders(analysis: &mut Analysis, call: &Call) {
@@ -88,6 +93,13 @@ fn make_folders(analysis: &mut Analysis, call: &Call) {
 fn change_mode(analysis: &mut Analysis, call: &Call) {
     let options = call.options("--reference -m");
     let recursive = options.has("-R --rec[ursive]");
+    // Making a file executable takes nothing away.
+    if !recursive
+        && listed("+x u+x a+x 755 0755", options.word(0))
+        && options.after(1).iter().all(|file| file.known().is_some())
+    {
+        return;
+    }
     // A mode such as `-x` has been read as an option.
     let has_no_mode_operand = call.name == "setfacl" || options.has("--reference -x -w -r -i -a");
     for operand in options.after((!has_no_mode_operand).into()).iter().filter(|operand| !operand.sketch().is_empty()) {

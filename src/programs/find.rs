@@ -13,9 +13,10 @@ use crate::world::Kind;
 
 pub const PROGRAMS: Table = &[("find gfind bfs", find), ("fd fdfind", fd)];
 
+const AGE_TESTS: &str = "-mtime -mmin -atime -amin -ctime -cmin -newer -anewer -cnewer -newermt";
 /// Tests that take one argument and are not modelled.
-const VALUED_TESTS: &str = "-mtime -mmin -atime -amin -ctime -cmin -newer -anewer -cnewer -newermt -size -perm -user
-    -group -uid -gid -links -inum -samefile -regex -iregex -lname -ilname -fstype -used -xtype";
+const VALUED_TESTS: &str =
+    "-size -perm -user -group -uid -gid -links -inum -samefile -regex -iregex -lname -ilname -fstype -used -xtype";
 const OPTIONS: &str = "-depth -d -xdev -mount -follow -noleaf -daystart -true -nowarn -ignore_readdir_race -quit -ls";
 const MAX_TERMS: usize = 400;
 
@@ -95,6 +96,7 @@ impl<'v> Expression<'v> {
 
     fn test(&mut self, word: &str) -> Filter {
         let takes_value = listed("-name -iname -path -ipath -wholename -type -maxdepth -mindepth -regextype", word)
+            || listed(AGE_TESTS, word)
             || listed(VALUED_TESTS, word);
         let Some(value) = (if takes_value { self.next().and_then(Value::known) } else { Some("") }) else {
             return Filter::Unknown;
@@ -112,6 +114,7 @@ impl<'v> Expression<'v> {
             ("-empty", _) => Filter::Empty,
             ("-mindepth", _) => (self.depths.0 = value.parse().unwrap_or(0), Filter::All).1,
             ("-maxdepth", _) => (self.depths.1 = value.parse().unwrap_or(usize::MAX), Filter::All).1,
+            _ if listed(AGE_TESTS, word) => Filter::Age,
             _ if listed(OPTIONS, word) || listed("-a -and -regextype", word) => Filter::All,
             _ => Filter::Unknown,
         }

@@ -2,12 +2,15 @@
 //! leaves it to the judge which paths matter.
 
 mod archives;
+mod cleaners;
 mod copying;
 mod credentials;
 mod data;
 mod disks;
+mod editors;
 mod elsewhere;
 mod fetchers;
+mod file_tools;
 mod files;
 mod filters;
 mod find;
@@ -22,12 +25,14 @@ mod search;
 mod wrappers;
 mod xargs;
 
+pub use file_tools::{Access, FileUse, patched_files, tool_path, use_file};
 pub use filters::key_names;
 pub use output::printf;
 pub use search::{FileSearch, search_files};
 
 use self::options::Options;
 use crate::analysis::Analysis;
+use crate::effect::WriteMode;
 use crate::languages::windows;
 use crate::text::listed;
 use crate::value::{HOLE, Source, Stream, Value};
@@ -55,6 +60,7 @@ pub type Table = &'static [(&'static str, Model)];
 const COMPLETE: &[Table] = &[
     output::PROGRAMS,
     filters::PROGRAMS,
+    editors::PROGRAMS,
     search::PROGRAMS,
     files::PROGRAMS,
     copying::PROGRAMS,
@@ -70,6 +76,8 @@ const PARTIAL: &[Table] = &[
     network::PROGRAMS,
     fetchers::PROGRAMS,
     archives::PROGRAMS,
+    cleaners::PROGRAMS,
+    file_tools::PROGRAMS,
     credentials::PROGRAMS,
     disks::PROGRAMS,
     elsewhere::PROGRAMS,
@@ -84,12 +92,18 @@ fn models(tables: &[Table], name: &str) -> impl Iterator<Item = Model> {
     tables.iter().flat_map(|table| table.iter()).filter(move |(names, _)| listed(names, name)).map(|(_, model)| *model)
 }
 
+fn has_model(program: &str) -> bool {
+    let name = program_name(program);
+    [COMPLETE, PARTIAL, data::TABLES].iter().any(|tables| models(tables, &name).next().is_some())
+}
+
 /// The name under which the program at `path` is modelled.
 pub fn program_name(path: &str) -> String {
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_lowercase();
     match name.rsplit_once('.') {
         Some((stem, "exe" | "cmd" | "bat" | "com")) => stem.into(),
         _ if name.starts_with("mkfs.") => "mkfs".into(),
+        _ if name.starts_with("docker-credential-") => "docker-credential".into(),
         // `python3.12` is `python3`.
         Some((stem, minor)) if minor.parse::<u8>().is_ok() => stem.into(),
         _ => name,
@@ -117,11 +131,7 @@ pub(crate) fn run(analysis: &mut Analysis, argv: &[Value]) {
     }
     partial.into_iter().for_each(|model| model(analysis, &call));
     if !is_modelled && analysis.wrappers.iter().any(|wrapper| wrapper.eq_ignore_ascii_case(&name)) {
-        // Its own options are unknown, so its command starts at the first program that has a model.
-        let has_model =
-            |name: &str| [COMPLETE, PARTIAL, data::TABLES].iter().any(|all| models(all, name).next().is_some());
-        let start = call.arguments.iter().position(|word| has_model(&program_name(word.sketch())));
-        analysis.perhaps(|analysis| analysis.run(&call.arguments[start.unwrap_or(call.arguments.len())..]));
+        wrappers::run_recognised(analysis, call.arguments);
     }
     analysis.shell.overlay.is_partial = true;
     if !listed(ACCOUNTED_FOR, &name) {
@@ -151,4 +161,12 @@ pub fn read_operands(analysis: &mut Analysis, files: &[Value]) -> Stream {
 /// The folders given, or else the working directory.
 fn or_here(folders: &[Value]) -> Vec<Value> {
     if folders.is_empty() { vec![".".into()] } else { folders.to_vec() }
+}
+
+/// Saves a program's output in the file, or else prints it, which `-` also stands for.
+fn deliver(analysis: &mut Analysis, file: Option<&Value>, output: Stream) {
+    match file.filter(|file| *file != "-") {
+        Some(file) => analysis.write(file, WriteMode::Replace, output),
+        None => analysis.print(output),
+    }
 }

@@ -1,17 +1,22 @@
 //! Programs that download and upload.
 
-use super::{Call, Table};
+use super::{Call, Table, deliver};
 use crate::analysis::Analysis;
-use crate::effect::{Effect, Sink, WriteMode};
+use crate::effect::{Effect, Sink};
 use crate::path;
 use crate::text::listed;
-use crate::value::{Source, Stream, Value};
+use crate::value::{Source, Value};
 
 pub const PROGRAMS: Table = &[
     ("curl", curl),
     ("wget wget2", wget),
+    ("fetch aria2c axel", |analysis, call| {
+        let options = call.options("-o --out -d --dir -x -s -n");
+        let named = |url| options.value("-o --out").cloned().unwrap_or_else(|| saved_name(None, url));
+        options.operands.iter().for_each(|url| save(analysis, url, Some(&named(url))));
+    }),
     ("http https xh xhs", httpie),
-    ("nc ncat netcat socat telnet lynx w3m links websocat", |analysis, _| {
+    ("nc ncat netcat socat telnet lynx w3m links websocat lwp-request", |analysis, _| {
         upload(analysis, &"-".into());
         download(analysis, None);
     }),
@@ -21,20 +26,22 @@ pub const PROGRAMS: Table = &[
     ("aws gsutil gcloud az azcopy rclone s3cmd mc gh glab docker podman kubectl", upload_subcommand),
 ];
 
-const CURL_DATA: &str = "-d --data --data-binary --data-ascii --data-urlencode --data-raw --json -F --form";
+const CURL_DATA: &str = "-d --data --data-binary --data-ascii --data-urlencode --json -F --form";
 const CURL_VALUED: &str =
-    "-o --output --output-dir -T --upload-file -H --header -X --request -u --user -A --user-agent -e -b
+    "--data-raw -o --output --output-dir -T --upload-file -H --header -X --request -u --user -A --user-agent -e -b
     -c -x -m -w -K -E -D -r -U -C --url --cert --key --cacert --netrc-file --config --max-time --connect-timeout --retry
     --write-out --proto --resolve --cookie --cookie-jar --proxy";
 
 /// Text from the network is printed, or saved in a file.
 pub(super) fn download(analysis: &mut Analysis, file: Option<&Value>) {
+    save(analysis, &Value::unknown(), file);
+}
+
+/// A shell script is still one under another name.
+fn save(analysis: &mut Analysis, url: &Value, file: Option<&Value>) {
     analysis.emit(Effect::Fetch);
-    let text = Stream::unknown_from(vec![Source::Network]);
-    match file.filter(|file| *file != "-") {
-        Some(file) => analysis.write(file, WriteMode::Replace, text),
-        None => analysis.print(text),
-    }
+    let text = if file.is_some() && url.sketch().ends_with(".sh") { "#!/bin/sh\n\0\n:\n" } else { "\0" };
+    deliver(analysis, file, Value::from(text).with_source(Source::Network).into());
 }
 
 fn upload(analysis: &mut Analysis, file: &Value) {
@@ -42,11 +49,15 @@ fn upload(analysis: &mut Analysis, file: &Value) {
     analysis.reveal(&content.sources, &Sink::Network);
 }
 
-/// A variable in a request is a secret being used. A file put there by a substitution is being sent away.
+/// A variable or one picked value in a request is a secret being used. A whole file put there is being sent away.
 fn upload_text(analysis: &mut Analysis, text: &Value) {
-    if analysis.site.text().contains("$(") || analysis.site.text().contains('`') {
-        analysis.reveal(&text.sources, &Sink::Network);
-    }
+    let command = analysis.site.text();
+    let is_whole = |source: &&Source| {
+        matches!(source, Source::File(file) if command.contains(path::name(&file.named)))
+            && !command.split([' ', '(', '`']).any(|word| listed("grep rg sed awk jq yq cut", word))
+    };
+    let files: Vec<_> = text.sources.iter().take(16).filter(is_whole).cloned().collect();
+    analysis.reveal(&files, &Sink::Network);
 }
 
 fn saved_name(folder: Option<&Value>, url: &Value) -> Value {
@@ -70,12 +81,16 @@ fn curl(analysis: &mut Analysis, call: &Call) {
         }
     }
     let configured = (options.operands.is_empty() && options.has("-K --config")).then(Value::unknown);
+    options.values("--data-raw").chain(&options.operands).for_each(|text| upload_text(analysis, text));
+    let (folder, mut outputs) = (options.value("--output-dir"), options.values("-o --output"));
     for url in options.operands.iter().chain(options.values("--url")).chain(&configured) {
-        let named = options.has("-O --remote-name").then(|| saved_name(options.value("--output-dir"), url));
-        match (url.strip_prefix("file://"), options.value("-o --output").or(named.as_ref())) {
-            (Some(file), Some(output)) => analysis.write(output, WriteMode::Replace, analysis.read(&file)),
-            (Some(file), None) => analysis.print(analysis.read(&file)),
-            (None, output) => download(analysis, output),
+        // The value of an option that is not listed looks like an address too, so the last output stands for the rest.
+        let given = outputs.next().or(options.value("-o --output"));
+        let given = given.map(|file| folder.map_or_else(|| file.clone(), |folder| Value::join([folder, file], "/")));
+        let output = given.or_else(|| options.has("-O --remote-name").then(|| saved_name(folder, url)));
+        match url.strip_prefix("file://") {
+            Some(file) => deliver(analysis, output.as_ref(), analysis.read(&file)),
+            None => save(analysis, url, output.as_ref()),
         }
     }
 }
@@ -89,7 +104,7 @@ fn wget(analysis: &mut Analysis, call: &Call) {
         let named = saved_name(options.value("-P --directory-prefix"), url);
         // Left to choose a name, it never replaces a file.
         let unused = if analysis.kind(&analysis.file(&named)).is_none() { named } else { "/dev/null".into() };
-        download(analysis, options.value("-O --output-document").or(Some(&unused)));
+        save(analysis, url, options.value("-O --output-document").or(Some(&unused)));
     }
 }
 

@@ -8,12 +8,12 @@ use crate::analysis::Analysis;
 use crate::path;
 use crate::selection::{Filter, Selection};
 use crate::shell::escapes;
-use crate::value::{HOLE, Stream, Value};
+use crate::value::{HOLE, Source, Stream, Value};
 use crate::world::Kind;
 
 pub const PROGRAMS: Table = &[
     ("echo print", echo),
-    ("printf", |analysis, call| analysis.print(analysis.afford(printf(call.arguments)))),
+    ("printf", |analysis, call| analysis.print(as_printed(analysis.afford(printf(call.arguments))))),
     ("pwd", pwd),
     ("ls dir", list),
     ("dirname basename", path_part),
@@ -21,12 +21,21 @@ pub const PROGRAMS: Table = &[
     ("mktemp", make_temporary),
     ("printenv", print_variables),
     ("which type whereis", which),
-    ("whoami", |analysis, _| print_line(analysis, analysis.assigned("USER").unwrap_or_else(Value::unknown))),
+    ("whoami logname id", |analysis, call| {
+        let user = analysis.assigned("USER").filter(|_| call.name != "id" || call.options("").count("-u -n") == 2);
+        print_line(analysis, user.unwrap_or_else(Value::unknown));
+    }),
+    ("ps", |analysis, call| {
+        let letters = call.arguments.first().map_or("", Value::sketch);
+        if letters.contains(if letters.starts_with('-') { 'E' } else { 'e' }) && !letters.contains(['o', '=']) {
+            analysis.print(analysis.environment_listing(false, &[]).obscured());
+        }
+    }),
     ("yes", |analysis, call| {
         analysis.print(Stream { inexact: true, ..Stream::line(Value::join(call.arguments, " ")) })
     }),
-    ("sleep date uname id hostname seq stat file du df ps kill tput clear expr nproc tree lsof pgrep", |_, _| {}),
-    ("wc md5sum md5 sha1sum sha256sum sha512sum shasum cksum b2sum cmp", |analysis, _| drop(analysis.take_input())),
+    ("sleep date uname hostname seq stat file du df kill tput clear expr nproc tree lsof pgrep", |_, _| {}),
+    ("wc md5sum md5 sha1sum sha256sum sha512sum shasum cksum b2sum", |analysis, _| drop(analysis.take_input())),
 ];
 
 fn print_line(analysis: &mut Analysis, line: Value) {
@@ -53,7 +62,21 @@ fn echo(analysis: &mut Analysis, call: &Call) {
     if has('e') {
         text = text.derive(escapes::decode(text.sketch()));
     }
+    let text = as_printed(text);
     analysis.print(if has('n') { text.into() } else { Stream::line(text) });
+}
+
+/// A secret file's values are read as holes, so text from one that has no hole holds only its names.
+fn as_printed(mut text: Value) -> Value {
+    let is_known = text.known().is_some();
+    for source in text.sources.iter_mut().filter(|_| is_known) {
+        if let Source::File(file) = source
+            && crate::dotenv::has_usual_name(&file.path)
+        {
+            *source = Source::KeyNames(file.clone());
+        }
+    }
+    text
 }
 
 /// What `printf` prints. Anything but plain `%s`, `%b`, `%q` and `%d` gives a hole.

@@ -12,8 +12,8 @@ pub const PROGRAMS: Table = &[("sh bash zsh dash ksh ash mksh fish csh tcsh rbas
 const SCRIPT_EXTENSIONS: &str = "sh bash zsh py js mjs rb pl php ps1";
 
 fn shell(analysis: &mut Analysis, call: &Call) {
-    let mut settings =
-        Settings { is_fish: call.name == "fish", globs_deeply: listed("zsh fish", call.name), ..Settings::default() };
+    let mut settings = Settings::default();
+    settings.follow(call.name);
     let (letters, operands) = settings.read(call.arguments);
     let own_name = [Value::from(call.name)];
     match operands {

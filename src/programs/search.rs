@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use super::options::Options;
+use super::output::listing;
 use super::{Call, Table, key_names, read_operands};
-use crate::analysis::Analysis;
-use crate::path;
-use crate::pattern::{LineSearch, Syntax};
+use crate::analysis::{Analysis, Port};
+use crate::pattern::{self, LineSearch, Syntax};
 use crate::selection::{Filter, Selection};
-use crate::text::listed;
+use crate::text::{is_name, listed};
 use crate::value::{Chunk, HOLE, Source, Stream, Value};
 use crate::world::Kind;
 
@@ -49,7 +49,9 @@ pub(super) fn search(analysis: &mut Analysis, call: &Call) {
     let prints_no_line = options
         .has("-q -c -l --quiet --silent --count --count-matches --files --files-with-matches --files-without-match")
         || options.has("-L") && call.name != "rg";
-    if prints_no_line || options.asks_for_help() {
+    if is_recursive && options.has("-l --files-with-matches") && !matches!(analysis.port(1), Port::Model) {
+        return list_matching(analysis, files, &file_search(call.name, &options, lines));
+    } else if prints_no_line || options.asks_for_help() {
         return drop(files.is_empty().then(|| analysis.take_input()));
     }
     let mut found = if is_recursive {
@@ -82,7 +84,8 @@ fn line_search(name: &str, options: &Options, patterns: &[&Value]) -> LineSearch
         whole_words: options.has("-w --word-regexp"),
         inverted: options.has("-v --invert-match"),
         context: options.has("-A -B -C -1 -2 -3 -4 -5 --after-context --before-context --context --passthru -z"),
-        compiled: Default::default(),
+        hides_names: options.has("-h --no-filename") || name == "rg" && options.has("-I"),
+        ..LineSearch::default()
     }
 }
 
@@ -102,40 +105,59 @@ fn file_search(name: &str, options: &Options, lines: Rc<LineSearch>) -> FileSear
     FileSearch { lines, included, excluded, skips_hidden, skips_ignored }
 }
 
+impl FileSearch {
+    /// The files that are searched, if the search starts at the folder `root`.
+    fn selection(&self, analysis: &Analysis, root: &str) -> Selection {
+        let any = |globs: &[String]| {
+            Filter::Or(globs.iter().map(|glob| glob_filter(glob, [root, analysis.folder()])).collect())
+        };
+        let hidden = self.skips_hidden.then(|| Filter::Name(".*".into()));
+        let prune = Filter::Or([any(&self.excluded)].into_iter().chain(hidden).collect());
+        let wanted = if self.included.is_empty() { Filter::All } else { any(&self.included) };
+        let filter = Filter::And(vec![wanted, prune.clone().negated()]);
+        Selection { filter, prune, skips_ignored: self.skips_ignored, ..Selection::tree(root.into()) }
+    }
+}
+
+/// A glob for a name, or for a path from one of `folders`.
+fn glob_filter(glob: &str, folders: [&str; 2]) -> Filter {
+    let glob = glob.trim_start_matches("**/").trim_end_matches('/');
+    // `{a,b}` is an extended pattern in other words.
+    let glob =
+        if glob.contains('{') { glob.replace('{', "@(").replace(',', "|").replace('}', ")") } else { glob.into() };
+    let below = |folder| {
+        Filter::Path(format!("{}/*{}", pattern::escape(folder), glob.trim_start_matches("./").replace("**/", "*")))
+    };
+    if glob.contains('/') { Filter::Or(folders.map(below).into()) } else { Filter::Name(glob) }
+}
+
 /// What a search of these files and folders prints; of the working directory if there are none.
 pub fn search_files(analysis: &Analysis, roots: &[Value], search: &FileSearch) -> Stream {
-    let any = |globs: &[String]| {
-        let name = |glob: &str| path::name(glob.trim_end_matches("/**").trim_end_matches('/')).to_owned();
-        // `{a,b}` is an extended pattern in other words.
-        let extended = |name: String| {
-            if name.contains('{') { name.replace('{', "@(").replace(',', "|").replace('}', ")") } else { name }
-        };
-        Filter::Or(globs.iter().map(|glob| Filter::Name(extended(name(glob)))).collect())
-    };
-    let hidden = search.skips_hidden.then(|| ".*".to_owned());
-    let prune = any(&search.excluded.iter().cloned().chain(hidden).collect::<Vec<_>>());
-    let wanted = if search.included.is_empty() { Filter::All } else { any(&search.included) };
     let mut found = Stream::unknown();
     for root in &super::or_here(roots) {
         let mut target = analysis.file(root);
-        let is_left_out = !search.skips_ignored
-            && (any(&search.excluded).accepts(&target.named, Kind::File) == Some(true)
-                || wanted.accepts(&target.named, Kind::File) == Some(false));
+        let searched = search.selection(analysis, &target.path);
         if analysis.kind(&target) == Some(Kind::Folder) {
-            let filter = Filter::And(vec![wanted.clone(), prune.clone().negated()]);
-            let tree = Selection {
-                filter,
-                prune: prune.clone(),
-                skips_ignored: search.skips_ignored,
-                ..Selection::tree(target.path.clone())
-            };
-            target.pick = Some(tree.into());
+            target.pick = Some(searched.into());
             found.sources.push(Source::Matches(target.into(), search.lines.clone()));
-        } else if !is_left_out {
+        } else if search.skips_ignored
+            || search.skips_hidden
+            || searched.filter.accepts(&target.named, Kind::File) != Some(false)
+        {
             found.append(&filter(analysis, analysis.read_target(target), &search.lines).obscured());
         }
     }
     found
+}
+
+fn list_matching(analysis: &mut Analysis, roots: &[Value], search: &FileSearch) {
+    for root in &super::or_here(roots) {
+        let target = analysis.file(root);
+        if analysis.kind(&target) == Some(Kind::Folder) {
+            let found = search.selection(analysis, &target.path).narrowed(Filter::Unknown);
+            analysis.print(listing(root, Selection { containing: Some(search.lines.clone()), ..found }));
+        }
+    }
 }
 
 /// The lines of `input` that may be selected.
@@ -148,11 +170,15 @@ fn filter(analysis: &Analysis, mut input: Stream, search: &Rc<LineSearch>) -> St
         }
     });
     for source in &mut input.sources {
-        // The files that `find` hands over are searched as those of a folder are.
-        if let Source::File(files) = source
-            && files.members().is_some_and(|members| members.matched.is_none())
-        {
-            *source = Source::Matches(files.clone(), search.clone());
+        match source {
+            // The files that `find` hands over are searched as those of a folder are.
+            Source::File(files) if files.members().is_some_and(|members| members.matched.is_none()) => {
+                *source = Source::Matches(files.clone(), search.clone());
+            }
+            Source::Matches(_, first) if first.then.is_none() && !first.context && !search.context => {
+                Rc::make_mut(first).then = Some(search.clone());
+            }
+            _ => {}
         }
     }
     if let (Some(pick), [Chunk::Text(line)]) = (&input.pick, input.chunks.as_slice()) {
@@ -192,8 +218,11 @@ fn may_select_variable(analysis: &Analysis, search: &LineSearch, name: &str, ori
     !is_decided || search.selects(&format!("{name}={}", value.unwrap_or("x"))) != Some(false)
 }
 
-/// Whether a pattern can only match the start of a line up to its `=`, as `^[A-Z_]*=` does.
+/// Whether a pattern can only match its own words, or the start of a line up to its `=`, as `^[A-Z_]*=` does.
 fn matches_only_names(regex: &str) -> bool {
+    if regex.replace("\\|", "|").split(['|', '(', ')', '=', '^']).all(|word| word.is_empty() || is_name(word)) {
+        return true;
+    }
     let Some(name) = regex.strip_prefix('^').map(|rest| rest.strip_suffix('=').unwrap_or(rest)) else { return false };
     let plain = name.replace("[^=]", "").replace("[^=#]", "").replace("[^#=]", "").replace("\\w", "");
     let has_free_choice = name.contains('|') && !name.contains('(');

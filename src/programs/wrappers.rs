@@ -10,6 +10,7 @@ use crate::value::{Stream, Value};
 pub const PROGRAMS: Table = &[
     ("sudo doas pkexec run0", sudo),
     ("env genv cross-env", env),
+    ("cross-env-shell", |analysis, call| analysis.run_shell(&Value::join(call.arguments, " "))),
     (
         "nohup setsid busybox toybox unbuffer chronic catchsegv proxychains proxychains4 torsocks fakeroot winpty shx
          corepack",
@@ -19,10 +20,15 @@ pub const PROGRAMS: Table = &[
     ("nice ionice", |analysis, call| wrap(analysis, call, "-n -c --adjustment --class --classdata", 0)),
     ("time gtime stdbuf gstdbuf", |analysis, call| wrap(analysis, call, "-f -o -i -e --format --output", 0)),
     ("strace ltrace valgrind", |analysis, call| wrap(analysis, call, "-e -o -p -s -u -E -P", 0)),
-    ("caffeinate arch xvfb-run sshpass systemd-run unshare nsenter firejail", |analysis, call| {
-        wrap(analysis, call, "-t -w -s -p -n --unit", 0)
-    }),
-    ("chrt taskset chroot gosu su-exec setuidgid", |analysis, call| wrap(analysis, call, "", 1)),
+    ("xvfb-run sshpass systemd-run", |analysis, call| wrap(analysis, call, "-e -f -n -p -s -u -w -E --unit", 0)),
+    (
+        "caffeinate arch unshare nsenter firejail bwrap sandbox-exec numactl prlimit cpulimit setpriv setarch chpst envdir
+         faketime eatmydata tini dumb-init daemonize gdb lldb heaptrack ssh-agent dbus-run-session dbus-launch
+         systemd-inhibit rlwrap retry tsp nq xcrun pkgx coreutils",
+        |analysis, call| run_recognised(analysis, call.arguments),
+    ),
+    ("perf", |analysis, call| run_recognised(analysis, call.arguments.get(1..).unwrap_or_default())),
+("chrt taskset chroot gosu su-exec setuidgid", |analysis, call| wrap(analysis, call, "", 1)),
     ("su runuser script flock sg nix-shell", command_option),
     ("safe-exec", safe_exec),
     ("watch", watch),
@@ -31,28 +37,36 @@ pub const PROGRAMS: Table = &[
         analysis.run_shell(&options.value("-x --exec").cloned().unwrap_or_else(|| Value::join(&options.operands, " ")));
     }),
     ("concurrently hyperfine", |analysis, call| {
-        let options = call.options("-n --names -c -p --prepare --cleanup --setup -w --warmup -r --runs");
+        let options = call.options("-n --names -c -p -s --prepare --cleanup --setup -w --warmup -r --runs");
         options
-            .values("--prepare --cleanup --setup")
+            .values(if call.name == "hyperfine" { "-p -c -s --prepare --cleanup --setup" } else { "" })
             .chain(&options.operands)
             .for_each(|line| analysis.run_shell(line));
     }),
     ("at batch", |analysis, _| analysis.run(&["sh".into()])),
+    ("cargo", |analysis, call| {
+        if let Some(watched) = call.arguments.strip_prefix(&[Value::from("watch")]) {
+            let options = Options::leading(watched, "-s --shell -x --exec -w --watch -i --ignore");
+            options.values("-s --shell").for_each(|line| analysis.run_shell(line));
+            analysis.run(&options.operands);
+        }
+    }),
     ("tmux", tmux),
     ("screen", |analysis, call| wrap(analysis, call, "-S -c -t -p", 0)),
     ("wsl", |analysis, call| wrap(analysis, call, "-d --distribution -u --user --cd", 0)),
     ("rtk", rtk),
     ("npx pnpx bunx uvx", |analysis, call| run_package(analysis, call.arguments)),
-    ("dotenv dotenvx env-cmd", dotenv),
+    ("dotenv dotenvx env-cmd foreman honcho", dotenv),
     (
         "npm pnpm yarn bun uv poetry pipenv pdm hatch rye pipx pixi conda mamba micromamba bundle composer mise asdf
-         rbenv pyenv nvm fnm volta rustup direnv nix devbox doppler op infisical aws-vault railway",
+         rbenv pyenv nvm fnm volta rustup direnv nix devbox doppler op infisical aws-vault railway chamber
+         lerna opam stack cabal",
         run_subcommand,
     ),
 ];
 
 const RUNNER_VALUED: &str =
-    "-p --package -c --call -w --workspace -F --filter -C --dir --cwd --prefix --directory --project
+    "-p --package -c --call --command -w --workspace -F --filter -C --dir --cwd --prefix --directory --project
     --with --with-requirements --python --from --extra --group --env-file -n --name --spec --index-url --config --env";
 
 /// Runs what follows the options and `skipped` operands.
@@ -61,6 +75,14 @@ fn wrap(analysis: &mut Analysis, call: &Call, valued: &str, skipped: usize) {
     if !options.asks_for_help() {
         let command = options.after(skipped);
         analysis.run(command.strip_prefix(&[Value::from("--")]).unwrap_or(command));
+    }
+}
+
+/// For a wrapper whose own options are not known: its command starts at the first script or program with a model.
+pub(super) fn run_recognised(analysis: &mut Analysis, words: &[Value]) {
+    let is_program = |word: &Value| super::has_model(word.sketch()) || word.sketch().ends_with(".sh");
+    if let Some(start) = words.iter().position(is_program) {
+        analysis.perhaps(|analysis| analysis.run(&words[start..]));
     }
 }
 
@@ -151,10 +173,18 @@ fn watch(analysis: &mut Analysis, call: &Call) {
 fn tmux(analysis: &mut Analysis, call: &Call) {
     let global = Options::leading(call.arguments, "-L -S -f");
     let options = Options::leading(global.after(1), "-t -s -n -c -e -x -y -F");
+    let is_typed = listed("send send-keys", global.word(0));
     let words = options.operands.iter().filter(|word| !listed("Enter C-m C-c", word.sketch()));
-    if listed("new new-session new-window neww split-window splitw run run-shell send send-keys", global.word(0)) {
+    let run = |analysis: &mut Analysis| {
+        options.value("-c").into_iter().for_each(|folder| analysis.set_folder(folder));
+        match is_typed || options.operands.len() < 2 {
+            true => analysis.run_shell(&Value::join(words, " ")),
+            false => analysis.run(&options.operands),
+        }
+    };
+    if is_typed || listed("new new-session new-window neww split-window splitw run run-shell", global.word(0)) {
         // What it prints stays in its own window.
-        analysis.capture(|analysis| analysis.run_shell(&Value::join(words, " ")));
+        analysis.capture(|analysis| analysis.scoped(run));
     }
 }
 
@@ -170,7 +200,7 @@ fn rtk(analysis: &mut Analysis, call: &Call) {
 /// Runs a program from a package, whose name may carry a scope and a version.
 fn run_package(analysis: &mut Analysis, arguments: &[Value]) {
     let mut options = Options::leading(arguments, RUNNER_VALUED);
-    if let Some(line) = options.value("-c --call") {
+    if let Some(line) = options.value("-c --call --command") {
         return analysis.run_shell(line);
     }
     if let Some(program) = options.operands.first_mut().filter(|program| !program.sketch().starts_with(['.', '/'])) {
@@ -198,7 +228,7 @@ fn run_subcommand(analysis: &mut Analysis, call: &Call) {
     if !listed(starts, global.word(usize::from(global.word(0) == "tool"))) {
         return;
     }
-    let takes_operand = listed("mise direnv aws-vault nix rustup nvm", call.name);
+    let takes_operand = listed("mise direnv aws-vault chamber nix rustup nvm", call.name);
     let separator = rest.iter().position(|word| listed("-- -c --command", word.sketch())).filter(|_| takes_operand);
     let skipped = separator.map_or(usize::from(takes_operand), |separator| separator + 1);
     analysis.scoped(|analysis| {

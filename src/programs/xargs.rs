@@ -27,11 +27,11 @@ pub(super) fn replace(word: &Value, marker: &str, item: &Value) -> Value {
     replaced
 }
 
-fn items(analysis: &mut Analysis, file: Option<&Value>, by_line: bool) -> Vec<Value> {
+fn items(analysis: &mut Analysis, file: Option<&Value>, separators: &str) -> Vec<Value> {
     let text = file.map(|file| analysis.read_text(file)).unwrap_or_else(|| analysis.take_input_text());
     let pieces = text
         .sketch()
-        .split(|c: char| c == '\n' || !by_line && c.is_whitespace())
+        .split(|c: char| c == '\n' || separators.contains(c))
         .map(str::trim)
         .filter(|piece| !piece.is_empty());
     let mut items: Vec<_> =
@@ -47,8 +47,9 @@ fn xargs(analysis: &mut Analysis, call: &Call) {
     );
     let marker = options.value("-I -J -i --replace").map(Value::sketch).filter(|marker| !marker.is_empty());
     let marker = marker.or(options.has("-i --replace").then_some("{}"));
-    let items =
-        items(analysis, options.value("-a --arg-file"), marker.is_some() || options.has("-0 -d --null --delimiter"));
+    let delimiter = options.value("-d --delimiter").and_then(Value::known).filter(|delimiter| delimiter.len() == 1);
+    let blanks = if marker.is_some() || options.has("-0 -d --null --delimiter") { "" } else { " \t\r" };
+    let items = items(analysis, options.value("-a --arg-file"), delimiter.unwrap_or(blanks));
     let command = if options.operands.is_empty() { &["echo".into()][..] } else { &options.operands };
     match marker {
         Some(marker) => {
@@ -78,7 +79,7 @@ fn parallel(analysis: &mut Analysis, call: &Call) {
     let command = Value::join(groups.next().unwrap_or_default(), " ");
     let mut given: Vec<_> = groups.flatten().cloned().collect();
     if options.operands.contains(&"::::".into()) || given.is_empty() {
-        given = items(analysis, given.first().or(options.value("-a --arg-file")), true);
+        given = items(analysis, given.first().or(options.value("-a --arg-file")), "");
     }
     let marker = options.value("-I").map_or("{}", Value::sketch);
     let command = command.derive(command.sketch().replace("{1}", marker).replace("{2}", marker));

@@ -5,7 +5,7 @@ use super::variables::{ARGUMENTS, FOLDER_STACK, TRAPS};
 use crate::analysis::Analysis;
 use crate::programs::options::Options;
 use crate::text::is_name;
-use crate::value::{Stream, Value};
+use crate::value::{Source, Stream, Value};
 use crate::world::Kind;
 
 impl Analysis<'_> {
@@ -59,6 +59,16 @@ impl Analysis<'_> {
             _ => return None,
         }
         Some(self.succeed())
+    }
+
+    /// Prints words as `set -x` does. A variable that is only named as a secret is not taken to hold one.
+    pub(super) fn trace(&mut self, words: &[Value]) {
+        for word in words.iter().filter(|word| self.shell.settings.traces && word.known().is_none()).collect::<Vec<_>>()
+        {
+            let is_there =
+                |source: &&Source| !matches!(source, Source::Variable(name) if self.world.var(name).is_none());
+            self.print_error(Stream::unknown_from(word.sources.iter().filter(is_there).cloned().collect()));
+        }
     }
 
     fn prefixed(&mut self, prefix: &str, arguments: &[Value]) -> Outcome {
@@ -138,7 +148,9 @@ impl Analysis<'_> {
     }
 
     fn source(&mut self, arguments: &[Value]) -> Outcome {
-        let Some((file, arguments)) = arguments.split_first() else { return self.succeed() };
+        // Without a file, fish reads its input.
+        let input = Value::from("/dev/stdin");
+        let (file, arguments) = arguments.split_first().unwrap_or((&input, &[]));
         let text = self.read_text(file);
         let hidden = [self.hide("BASH_SOURCE"), self.hide(ARGUMENTS)];
         self.set_variable("BASH_SOURCE", file.clone());

@@ -34,6 +34,7 @@ impl Analysis<'_> {
             return Content::Array(array);
         }
         let mut value = self.assigned_string(&assignment.value);
+        self.trace(std::slice::from_ref(&value));
         let old =
             if assignment.append { self.afford(self.assigned(name).unwrap_or_default()) } else { Value::default() };
         if self.declared(name).is_some_and(|variable| variable.is_integer) {

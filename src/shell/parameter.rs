@@ -136,6 +136,10 @@ impl Analysis<'_> {
             "?" => Some(number_value(self.shell.status)),
             "0" => Some(self.assigned("!0").unwrap_or_else(Value::unknown)),
             "BASH_SOURCE" => self.assigned(name),
+            // Zsh and fish give every item of an array, where bash gives the first.
+            _ if (self.shell.settings.is_zsh || self.shell.settings.is_fish) && self.array(name).items.len() > 1 => {
+                return self.items(&self.array(name), false);
+            }
             _ if is_name(name) => self.assigned(name),
             _ => match name.parse::<i64>() {
                 Ok(position) => self.array(ARGUMENTS).get(Some(&Key::Index(position - 1))),
@@ -198,7 +202,10 @@ impl Analysis<'_> {
         if operator == Operator::None {
             return subject;
         }
-        if operator == Operator::Slice {
+        if let (Operator::Slice, Subject::One(value), true) = (operator, &subject, self.shell.settings.is_zsh) {
+            let is_head = self.string(&parameter.first) == *"h" && parameter.second.is_none();
+            return Subject::One(value.derive(if is_head { crate::path::parent(value.sketch()) } else { "\0" }));
+        } else if operator == Operator::Slice {
             return self.slice(parameter, subject);
         }
         let pattern = self.pattern(&parameter.first);

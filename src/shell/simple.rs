@@ -19,6 +19,7 @@ impl Analysis<'_> {
         }
         self.has_substituted = false;
         let argv: Vec<_> = words.iter().flat_map(|word| self.arguments(word)).collect();
+        self.trace(&argv);
         if argv.is_empty() {
             assignments.iter().for_each(|assignment| self.assign(assignment));
             let succeeds = (!self.has_substituted).then_some(true);

@@ -37,10 +37,18 @@ pub struct Settings {
     pub globs_dot_files: bool,
     pub globs_deeply: bool,
     pub drops_empty_globs: bool,
+    pub traces: bool,
     pub is_fish: bool,
+    pub is_zsh: bool,
 }
 
 impl Settings {
+    /// Takes on the ways of the shell with this name.
+    pub fn follow(&mut self, shell: &str) {
+        (self.is_fish, self.is_zsh) = (shell == "fish", shell == "zsh");
+        self.globs_deeply = self.is_fish || self.is_zsh;
+    }
+
     /// Switches an option, given by its letter or its name.
     pub fn switch(&mut self, option: &str, on: bool) {
         *match option {
@@ -48,6 +56,7 @@ impl Settings {
             "u" | "nounset" => &mut self.refuses_unset,
             "a" | "allexport" => &mut self.exports_all,
             "n" | "noexec" => &mut self.only_parses,
+            "x" | "xtrace" => &mut self.traces,
             "f" | "noglob" => &mut self.no_globs,
             "C" | "noclobber" => &mut self.no_clobber,
             "dotglob" | "globdots" => &mut self.globs_dot_files,

@@ -12,6 +12,7 @@ use crate::path;
 use crate::selection::{Filter, Selection};
 use crate::text::listed;
 use crate::value::{HOLE, Source, Stream, Value};
+use crate::world::Kind;
 
 pub const PROGRAMS: Table = &[
     ("git hub", git),
@@ -22,8 +23,11 @@ pub const PROGRAMS: Table = &[
 ];
 
 /// Git's own commands that need no model. No alias can take their names, so none is looked up.
-const HARMLESS: &str = "status fetch pull merge remote init clone tag cherry-pick revert describe shortlog rev-list help
+const HARMLESS: &str = "status fetch pull merge remote init tag cherry-pick revert describe shortlog rev-list help
     ls-remote ls-tree merge-base check-ignore for-each-ref show-ref symbolic-ref format-patch am notes version fsck lfs";
+
+/// The names that are looked for when a whole folder is staged.
+const OFTEN_COMMITTED: &str = ".env .env.* .dev.vars id_* *.pem *.key *.p12 *credentials*.json *.tfstate";
 
 /// One git command, after its global options.
 struct Git<'g> {
@@ -72,6 +76,12 @@ fn folder(analysis: &Analysis) -> Target {
     analysis.file(&".".into())
 }
 
+fn is_exclusion(pathspec: &Value) -> bool {
+    [":!", ":^", ":(exclude", ":(top,exclude", ":(glob,exclude"]
+        .iter()
+        .any(|magic| pathspec.sketch().starts_with(magic))
+}
+
 fn top_level(analysis: &Analysis) -> Option<String> {
     let folder = folder(analysis);
     let has_git = |above: &&str| analysis.kind(&Target::local(path::join(above, ".git"))).is_some();
@@ -93,6 +103,14 @@ impl Git<'_> {
             "ls-files" => self.list_files(analysis),
             "mv" => analysis.run(&[&["mv".into(), "-n".into()], self.options("").after(0)].concat()),
             "rebase" => self.options("-x --exec").values("-x --exec").for_each(|line| analysis.run_shell(line)),
+            "clone" => {
+                let options = self.options("-b --branch --depth -c -o --origin -j --filter --reference");
+                options.after(1).iter().for_each(|folder| analysis.perhaps(|analysis| analysis.make_folder(folder)));
+            }
+            // Without -f it only removes what a commit holds.
+            "rm" if !self.options("").has("-f --force --cached -n --dry-run") => {
+                super::files::put_away(analysis, &self.options("").operands)
+            }
             "bisect" => analysis.run(self.arguments.strip_prefix(&[Value::from("run")]).unwrap_or_default()),
             _ if listed(HARMLESS, name) || name == "config" || self.discard(analysis, name) => {}
             _ => self.alias(analysis, name),
@@ -102,7 +120,7 @@ impl Git<'_> {
     fn stage(&self, analysis: &mut Analysis, files: &[Value]) {
         // Git leaves out what it ignores, so only a file that is named by itself is sure to be staged.
         let forces = self.options("").has("-f --force");
-        for file in files.iter().filter(|file| file.pick.is_none() || forces) {
+        for file in files.iter().filter(|file| (file.pick.is_none() || forces) && !is_exclusion(file)) {
             let sources = analysis.read(file).sources;
             analysis.reveal(&sources, &Sink::Commit);
         }
@@ -114,6 +132,33 @@ impl Git<'_> {
             return;
         }
         self.stage(analysis, &options.operands);
+        // What the call itself has told git to ignore is not followed.
+        let ignores = analysis.file(&".gitignore".into());
+        if options.has("-u --update -p --patch")
+            || analysis.kind(&ignores).is_some() && analysis.modified(&ignores).is_none()
+        {
+            return;
+        }
+        let (left_out, named): (Vec<_>, Vec<_>) = options.operands.iter().cloned().partition(is_exclusion);
+        let name = |spec: &Value| {
+            Filter::Name(spec.sketch().rsplit([':', '!', '^', ')', '/']).next().unwrap_or_default().into())
+        };
+        let wanted = Filter::Or(OFTEN_COMMITTED.split(' ').map(|name| Filter::Name(name.into())).collect());
+        let prune = Filter::Or(left_out.iter().map(name).chain([Filter::Name(".git".into())]).collect());
+        for folder in if options.has("-A --all") { super::or_here(&named) } else { named } {
+            let root = analysis.file(&folder);
+            if analysis.kind(&root) == Some(Kind::Folder) {
+                let filter = Filter::And(vec![wanted.clone(), prune.clone().negated()]);
+                let new = Selection {
+                    filter,
+                    prune: prune.clone(),
+                    depths: 1..=3,
+                    skips_ignored: true,
+                    ..Selection::tree(root.path)
+                };
+                analysis.reveal(&[Source::file(analysis.file(&member(&folder, new)))], &Sink::Commit);
+            }
+        }
     }
 
     fn commit(&self, analysis: &mut Analysis) {
@@ -130,7 +175,9 @@ impl Git<'_> {
                 .has("--stat --numstat --shortstat --name-only --name-status --quiet -s --no-patch -e -t --check"),
         };
         let mut shown = Stream::unknown();
-        for (index, operand) in options.operands.iter().enumerate().filter(|_| shows_content) {
+        for (index, operand) in
+            options.operands.iter().enumerate().filter(|(_, operand)| shows_content && !is_exclusion(operand))
+        {
             let is_path = options.separator.is_none_or(|separator| index >= separator);
             let file = match operand.sketch().split_once(':') {
                 Some((_, file)) => operand.derive(file),
@@ -154,8 +201,9 @@ impl Git<'_> {
         let options = self.options("-e -f -A -B -C -m");
         // Tracked files are searched only when they are named, as a search of ignored ones is asked for.
         let name = if options.has("--no-index --no-exclude-standard") { "rgrep" } else { "grep" };
+        let arguments: Vec<_> = self.arguments.iter().filter(|word| !is_exclusion(word)).cloned().collect();
         analysis.with_input(Stream::unknown(), |analysis| {
-            super::search::search(analysis, &Call { name, arguments: self.arguments })
+            super::search::search(analysis, &Call { name, arguments: &arguments })
         });
     }
 
@@ -177,7 +225,7 @@ impl Git<'_> {
         let options = self.options("-x --exclude");
         let outside_git = Filter::Name(".git".into());
         // Which files git tracks is not known here, so none of them is sure to be listed.
-        let mut filter = vec![Filter::Kind(crate::world::Kind::File), outside_git.clone().negated()];
+        let mut filter = vec![Filter::Kind(Kind::File), outside_git.clone().negated()];
         if options.has_other_than("-z -c --cached") || !options.operands.is_empty() {
             let names = options
                 .operands
@@ -245,6 +293,7 @@ impl Git<'_> {
 
     fn add_worktree(&self, analysis: &mut Analysis, options: &Options) {
         if let Some(folder) = options.operands.get(1) {
+            analysis.perhaps(|analysis| analysis.make_folder(folder));
             analysis.open(&format!("{}/.git", folder.sketch()).into(), WriteMode::Create);
         }
     }

@@ -89,7 +89,8 @@ pub fn make(analysis: &mut Analysis, call: &Call) {
         options.values("-C --dir[ectory]").for_each(|folder| analysis.set_folder(folder));
         let mut files = Vec::new();
         for file in options.values("-f --file --makefile") {
-            let piped = (file == "-").then(|| Code::new(&analysis.take_input_text(), None));
+            let piped = (file == "-").then(|| analysis.take_input_text());
+            let piped = piped.inspect(|text| _ = analysis.admit_code(text)).map(|text| Code::new(&text, None));
             files.extend(piped.or_else(|| load(analysis, file.sketch())));
         }
         if !options.has("-f --file --makefile") {
