@@ -53,6 +53,8 @@ pub fn losses(tokens: &[Token]) -> Vec<Loss> {
             // A function, or the shell's command of the same name.
             (Token::Sign('(' | '-'), _) => {}
             _ if token.is("truncate") && (starts || next.is("table")) => lose("truncate", names(rest)),
+            // A column of that name.
+            _ if at > 0 && (tokens[at - 1].is("select as") || matches!(tokens[at - 1], Token::Sign(',' | '.'))) => {}
             _ if token.is("delete") && (at == 0 || next.is("from")) && !next.is("top") => {
                 let (table, after) = name(rest);
                 if deletes_all(after) {

@@ -16,6 +16,7 @@ pub const PROGRAMS: Table = &[
 
 const TERRAFORM_USES: &str = "destroy, apply -destroy, workspace delete -force";
 
+/// Objects to delete that another command has listed, and so are unknown, are taken to be the whole bucket.
 const AWS_USES: &str = "s3 rb, s3 rm --recursive, s3api|s3control|s3tables|lightsail delete-bucket|delete-table*,
     rds|docdb|neptune delete-db-instance|delete-db-cluster|delete-global-cluster|delete-*-snapshot|delete-*-backup,
     dynamodb delete-table|delete-backup, redshift|eks|kafka|memorydb|dsql delete-cluster,
@@ -28,7 +29,8 @@ const AWS_USES: &str = "s3 rb, s3 rm --recursive, s3api|s3control|s3tables|light
     backup delete-backup-vault|delete-recovery-point, glacier delete-vault|delete-archive, kms schedule-key-deletion,
     secretsmanager delete-secret --force-delete-without-recovery, cognito-idp delete-user-pool,
     route53 delete-hosted-zone, lightsail delete-instance|delete-disk|delete-relational-database,
-    organizations|account close-account";
+    organizations|account close-account, elasticbeanstalk terminate-environment,
+    s3api delete-objects --delete=\0*";
 
 const GCLOUD_USES: &str = "... projects delete, ... storage buckets delete, ... storage rm -r|-R|--recursive,
     ... storage rm ... */*|*/**,

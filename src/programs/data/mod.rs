@@ -18,7 +18,7 @@ use crate::analysis::Analysis;
 use crate::path;
 use crate::text::listed;
 
-const LAUNCHERS: &str = "python python3 python2 py pypy3 php ruby node tsx ts-node bun deno coverage spring";
+const LAUNCHERS: &str = "python python3 python2 py pypy3 php php7 php8 ruby node tsx ts-node bun deno coverage spring";
 
 /// One program may be in several of these, and all apply.
 pub const TABLES: &[Table] = &[

@@ -42,10 +42,10 @@ fn request(analysis: &mut Analysis, method: &str, url: &Value, body: &Value) {
     let names = |words| host.split(['.', ':', '-', '_', '@']).any(|part| listed(words, part));
     match route.as_slice() {
         [index, "_delete_by_query"] if body.sketch().contains("match_all") => analysis.breach(ELASTICSEARCH, index),
+        // Other routes that start with an underscore are not indices.
+        [route] if route.starts_with('_') && *route != "_all" => {}
         [index] | ["_data_stream", index] if deletes && names("9200 9243 es elastic elasticsearch opensearch") => {
-            if !index.starts_with('_') || *index == "_all" {
-                analysis.breach(ELASTICSEARCH, index);
-            }
+            analysis.breach(ELASTICSEARCH, index)
         }
         [] if names("8123 clickhouse") => sql::run(analysis, body, CLICKHOUSE),
         _ if deletes && names("github gitlab") => delete_on_forge(analysis, names("github"), &route),

@@ -10,7 +10,15 @@ use crate::rules::data::{MONGO, REDIS};
 use crate::text::listed;
 use crate::value::{Stream, Value};
 
-pub const PROGRAMS: Table = &[("mongosh mongo", mongo), ("redis-cli valkey-cli keydb-cli iredis", redis)];
+pub const PROGRAMS: Table = &[
+    ("mongosh mongo", mongo),
+    ("redis-cli valkey-cli keydb-cli iredis", redis),
+    ("nc ncat netcat telnet", |analysis, call| {
+        if call.arguments.contains(&"6379".into()) {
+            piped_wipe(analysis).into_iter().for_each(|wipe| analysis.breach(REDIS, wipe));
+        }
+    }),
+];
 
 pub const TOOLS: Table = tools! {
     "dropdb pg_dropcluster" POSTGRES valued: "-h -p -U" => "!-V|--version";
@@ -63,11 +71,13 @@ fn redis(analysis: &mut Analysis, call: &Call) {
     }
     let wipe = match options.value("--eval") {
         Some(file) => redis_wipe(["eval"].into_iter().chain(analysis.read_text(file).sketch().split_whitespace())),
-        None if command.is_empty() => {
-            analysis.take_input_text().sketch().lines().find_map(|line| redis_wipe(line.split_whitespace()))
-        }
+        None if command.is_empty() => piped_wipe(analysis),
         None if listed("del unlink", &verb) && keys.iter().any(|key| key == EVERY_KEY) => Some("DEL of every key"),
         None => redis_wipe(command.iter().flat_map(|word| word.sketch().split_whitespace())),
     };
     wipe.into_iter().for_each(|wipe| analysis.breach(REDIS, wipe));
+}
+
+fn piped_wipe(analysis: &Analysis) -> Option<&'static str> {
+    analysis.text(&analysis.peek_input()).sketch().lines().find_map(|line| redis_wipe(line.split_whitespace()))
 }

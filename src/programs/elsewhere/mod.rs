@@ -117,7 +117,9 @@ fn ssh(analysis: &mut Analysis, arguments: &[Value], valued: &str) {
         return;
     }
     let configured = before.values("-o").find_map(|setting| setting.strip_prefix("RemoteCommand="));
-    let line = configured.unwrap_or_else(|| Value::join(&after.operands, " "));
+    // A variable that only the agent's shell has leaves no word for the host.
+    let words = if before.word(0).contains(' ') { &before.operands } else { &after.operands };
+    let line = configured.unwrap_or_else(|| Value::join(words, " "));
     let is_here = listed("localhost 127.0.0.1", before.word(0)) && !before.has("-p -l") && !after.has("-p -l");
     if is_here && analysis.shell.remote.is_none() && !line.sketch().is_empty() {
         return analysis.scoped(|analysis| {
