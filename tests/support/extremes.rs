@@ -71,6 +71,9 @@ pub fn extremes() -> Vec<(String, String, Verdict)> {
         ("a glob through a looping link", format!("ls {}", "*/".repeat(100))),
         ("a script that is a pipe", "bash pipe.sh; . ./pipe.sh; ./pipe.sh; cat pipe.sh | sh".into()),
         ("a script that is /dev/zero", "bash /dev/zero; python3 /dev/zero; psql -f /dev/zero".into()),
+        ("nested SQL conditions", format!("psql -c 'DELETE FROM t WHERE {}'", deep("(", "a", ")"))),
+        ("many SQL meta-commands", format!("mysql -e '{}'", "\\G".repeat(DEEP))),
+        ("a 1 MiB SQL script", format!("psql <<E\n{}E\n:", "DELETE FROM t WHERE id = 1;\n".repeat(38_000))),
         ("a 1 MiB heredoc", format!("cat >notes.txt <<E\n{}E\n:", "some $text here\n".repeat(1 << 16))),
         ("a 1 MiB line for bash -c", format!("bash -c 'echo {}'", "word ".repeat(210_000))),
     ];
