@@ -44,7 +44,7 @@ pub fn losses(tokens: &[Token]) -> Vec<Loss> {
                 lose(&format!("drop {kind}"), names(&rest[1..]))
             }
             (_, Some(table)) if token.is("drop") && !NOT_DATA.split_whitespace().any(|kind| next.is(kind)) => {
-                lose("alter table … drop, on", vec![table.clone()])
+                lose("alter table", vec![table.clone()])
             }
             (_, Some(table)) if token.is("truncate") && next.is("partition") => lose("truncate", vec![table.clone()]),
             (_, Some(table)) if token.is("delete") && next.is("where") && deletes_all(rest) => {

@@ -52,7 +52,8 @@ impl Tool {
         let found = find(&options, self.destroys);
         if let Some(end) = found.filter(|_| !only_shows(&options) && !is_on(&options, self.previews)) {
             let words = (0..end).filter(|&at| at + 1 == end || !options.may_be_value(at)).map(|at| options.word(at));
-            analysis.breach(self.rule, &[call.name].into_iter().chain(words).collect::<Vec<_>>().join(" "));
+            let flag = self.destroys.split([' ', '|', ',']).find(|term| term.starts_with('-') && options.has(term));
+            analysis.breach(self.rule, &[call.name].into_iter().chain(words).chain(flag).collect::<Vec<_>>().join(" "));
         }
     }
 }
