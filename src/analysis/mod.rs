@@ -246,6 +246,15 @@ impl<'a> Analysis<'a> {
         Some(result)
     }
 
+    /// Counts a level of nesting until [`Analysis::ascend`], for an evaluator that keeps within [`Analysis::depth_left`] itself.
+    pub fn descend(&mut self) {
+        self.depth += 1;
+    }
+
+    pub fn ascend(&mut self) {
+        self.depth -= 1;
+    }
+
     pub fn depth(&self) -> usize {
         self.depth
     }

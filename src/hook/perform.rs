@@ -43,6 +43,7 @@ pub(super) fn play<'a>(
         Action::Type(typed) => {
             if let Keystroke::Text(text) = &typed.keystroke {
                 crate::languages::sql::typed_line(&mut analysis, &known(text));
+                crate::languages::interpreted::typed_line(&mut analysis, &known(text));
                 crate::languages::dialect::run(&mut analysis, &known(text), None);
             }
         }

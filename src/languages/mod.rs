@@ -2,6 +2,7 @@
 
 mod cmd;
 pub mod dialect;
+pub mod interpreted;
 mod powershell;
 pub mod sql;
 pub mod windows;

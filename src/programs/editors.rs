@@ -66,7 +66,7 @@ fn sed(analysis: &mut Analysis, call: &Call) {
 }
 
 /// Whether a sed script replaces everything after the `=` of every line that it prints.
-fn drops_values(script: &str) -> bool {
+pub fn drops_values(script: &str) -> bool {
     let Some(rest) = script
         .split(';')
         .map(str::trim)

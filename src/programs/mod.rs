@@ -16,6 +16,7 @@ mod filters;
 mod find;
 mod git;
 mod guard;
+mod interpreters;
 mod network;
 pub mod options;
 mod output;
@@ -25,10 +26,11 @@ mod search;
 mod wrappers;
 mod xargs;
 
+pub use editors::drops_values;
 pub use file_tools::{Access, FileUse, patched_files, tool_path, use_file};
 pub use filters::key_names;
 pub use output::printf;
-pub use search::{FileSearch, search_files};
+pub use search::{FileSearch, filter as selected_lines, search_files};
 
 use self::options::Options;
 use crate::analysis::Analysis;
@@ -73,6 +75,7 @@ const PARTIAL: &[Table] = &[
     git::PROGRAMS,
     wrappers::PROGRAMS,
     runners::PROGRAMS,
+    interpreters::PROGRAMS,
     network::PROGRAMS,
     fetchers::PROGRAMS,
     archives::PROGRAMS,

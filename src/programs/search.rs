@@ -161,7 +161,7 @@ fn list_matching(analysis: &mut Analysis, roots: &[Value], search: &FileSearch) 
 }
 
 /// The lines of `input` that may be selected.
-fn filter(analysis: &Analysis, mut input: Stream, search: &Rc<LineSearch>) -> Stream {
+pub fn filter(analysis: &Analysis, mut input: Stream, search: &Rc<LineSearch>) -> Stream {
     input.sources.retain(|source| {
         if let Source::Listed(name, origin) = source {
             may_select_variable(analysis, search, name, origin)

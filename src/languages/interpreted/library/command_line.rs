@@ -1,0 +1,84 @@
+//! Python's `argparse`, so that an option such as `--dry-run` decides a branch. A parser is the table of its results.
+
+use super::super::calls::Arguments;
+use super::super::machine::Machine;
+use super::super::object::Object;
+use crate::programs::options::Options;
+use crate::text::listed;
+use crate::value::Value;
+
+/// Fields for the parser's own use: the options that take a value, and how many operands have been given out.
+const VALUED: &str = " valued";
+const TAKEN: &str = " taken";
+
+fn field(machine: &mut Machine, parser: &Object, name: &str) -> Option<Object> {
+    machine.member(parser, &name.into())
+}
+
+fn options(machine: &mut Machine, parser: &Object) -> Options {
+    let valued = field(machine, parser, VALUED).unwrap_or("".into());
+    Options::read(machine.argv.get(1..).unwrap_or_default(), valued.sketch())
+}
+
+/// The operands that are left, of which the next is now given out.
+fn take_operand(machine: &mut Machine, parser: &Object) -> Vec<Value> {
+    let taken = if let Some(Object::Number(taken)) = field(machine, parser, TAKEN) { taken } else { 0 };
+    machine.set_member(parser, &TAKEN.into(), Object::Number(taken + 1));
+    options(machine, parser).after(taken as usize).to_vec()
+}
+
+pub fn add_argument(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let (parser, names) = (arguments.at(0), arguments.after(1).iter().map(Object::sketch).collect::<Vec<_>>());
+    let setting = |name| arguments.by_name(name).map_or("", Object::sketch);
+    let (spelled, action) = (names.join(" "), setting("action"));
+    let longest = names.iter().find(|name| name.starts_with("--")).or(names.first()).copied().unwrap_or_default();
+    let name = arguments.by_name("dest").map_or(longest, Object::sketch).trim_start_matches('-').replace('-', "_");
+    let default = || arguments.by_name("default").cloned().unwrap_or(Object::Null);
+    let as_typed = |value: &Value| match arguments.by_name("type") {
+        Some(Object::Library(kind)) if kind.ends_with("Path") => Object::path(value.clone()),
+        Some(Object::Library(kind)) if &**kind != "str" => Object::Unknown,
+        Some(Object::Function(..)) => Object::Unknown,
+        _ => value.clone().into(),
+    };
+    let takes_many = arguments.by_name("nargs").is_some_and(|count| count.sketch() != "?");
+    let value = if machine.argv.iter().any(|word| word.loose) {
+        Object::Unknown
+    } else if !spelled.starts_with('-') {
+        match take_operand(machine, parser).as_slice() {
+            [] => default(),
+            all if takes_many => machine.heap.list(all.iter().map(as_typed), false),
+            [first, ..] => as_typed(first),
+        }
+    } else if listed("store_true store_false", action) {
+        let is_given = options(machine, parser).has(&spelled);
+        let unset = arguments.by_name("default").cloned().unwrap_or(Object::truth(action == "store_false"));
+        if is_given { Object::truth(action == "store_true") } else { unset }
+    } else if !action.is_empty() || takes_many {
+        Object::Unknown
+    } else {
+        let valued = format!("{} {spelled}", field(machine, parser, VALUED).unwrap_or("".into()).sketch());
+        machine.set_member(parser, &VALUED.into(), valued.as_str().into());
+        options(machine, parser).value(&spelled).map_or_else(default, as_typed)
+    };
+    machine.set_member(parser, &name.as_str().into(), value);
+    Object::Unknown
+}
+
+pub fn add_subparsers(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let chosen = take_operand(machine, arguments.at(0)).first().cloned().map_or(Object::Null, Object::from);
+    machine.set_member(arguments.at(0), arguments.by_name("dest").unwrap_or(&"command".into()), chosen);
+    arguments.at(0).clone()
+}
+
+/// The subcommand that was given fills in the same table. The others fill in one that nobody reads.
+pub fn add_parser(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let is_chosen = machine.argv.iter().skip(1).any(|word| word.sketch() == arguments.at(1).sketch());
+    if is_chosen { arguments.at(0).clone() } else { Object::Table(machine.heap.table(None)) }
+}
+
+pub fn parse(machine: &mut Machine, arguments: &Arguments) -> Object {
+    if options(machine, arguments.at(0)).has("-h --help") {
+        super::processes::exit(machine, &Arguments::default());
+    }
+    if arguments.at(1).kind() == "list" && machine.argv.len() < 2 { Object::Unknown } else { arguments.at(0).clone() }
+}

@@ -1,0 +1,164 @@
+//! The tables of names. Those here are the same in every language.
+
+mod javascript;
+mod plain;
+mod python;
+
+use super::{
+    Language, Library, Table, collections, command_line, derived, files, listings, opaque, processes, same, services,
+    streams, tests, text,
+};
+use crate::languages::interpreted::calls::Arguments;
+use crate::languages::interpreted::object::Object;
+
+pub fn library(language: Language) -> &'static Library {
+    match language {
+        Language::Python => &python::LIBRARY,
+        Language::JavaScript => &javascript::LIBRARY,
+        Language::Ruby => &plain::RUBY,
+        Language::Perl | Language::Awk => &plain::PERL,
+        Language::Php => &plain::PHP,
+    }
+}
+
+/// Operators, and what the front ends call for other syntax.
+pub const OPERATORS: Table = &[
+    (".", "+", text::add),
+    (".", "concatenate", text::concatenate),
+    (".", "/", files::divide),
+    (".", "%", text::percent_format),
+    (".", "== === eq is", tests::equals),
+    (".", ">", tests::greater),
+    (".", "in", |m, a| tests::contains(m, a.at(1), a.at(0))),
+    (".", "=~", tests::test_regex),
+    (".", "<<", |m, a| if a.at(0).kind() == "list" { collections::push(m, a) } else { streams::write(m, a) }),
+    (".", "|", |m, a| if a.at(0).kind() == "other" { Object::Unknown } else { collections::to_table(m, a) }),
+    (".", "- * ** // & ^ >> instanceof", opaque),
+    (".", "regex", tests::regex),
+    (".", "fields", text::split),
+    (".", "yield", |m, a| m.heap.list(a.positional.clone(), true)),
+    (".", "`", processes::output_of),
+];
+
+/// Methods that have an effect even on an object that the code got from somewhere unknown.
+pub const EFFECT_METHODS: Table = &[
+    ("path other", "read_text read_bytes", streams::read),
+    ("path other", "write_text write_bytes", streams::write_file),
+    ("other", "upload_file", services::upload_file),
+    ("other", "put_object sendall", services::upload),
+    (
+        "database other table",
+        "execute executescript executemany exec_driver_sql query raw unsafe $executeRaw $executeRawUnsafe $queryRaw
+         $queryRawUnsafe execute_batch",
+        services::execute,
+    ),
+    (
+        "database other table",
+        "drop_all drop_database drop_collection drop_tables dropDatabase dropCollection dropTable dropTableIfExists
+         dropSchema dropAllTables flushall flushdb flushAll flushDb FLUSHALL FLUSHDB delete_bucket delete_table
+         delete_db_instance",
+        services::wipe,
+    ),
+    ("database other", "deleteMany delete_many delete_all destroy_all", services::wipe_unfiltered),
+    ("database other", "sync", services::synchronize),
+    ("other", "delete", services::delete),
+];
+
+/// A path, handle or database only comes from a function among a library's effects.
+pub const METHODS: Table = &[
+    ("any", "then", collections::then),
+    ("any", "catch finally", collections::afterwards),
+    ("any", "length size count", collections::length),
+    ("any", "returncode status status_code ok pid code exitCode wait poll close index indexOf rfind hexdigest", opaque),
+    ("any", "empty? nil? isdigit isspace isupper has key? has_key? bytesize", opaque),
+    ("text path", "toString to_s as_posix __str__ to_path", text::to_text),
+    ("text path", "startswith startsWith start_with?", |m, a| tests::has_affix(m, a, true)),
+    ("text path", "endswith endsWith end_with?", |m, a| tests::has_affix(m, a, false)),
+    ("text list environment", "includes include?", |m, a| tests::contains(m, a.at(0), a.at(1))),
+    ("text", "read decode encode stdout text content body buffer name communicate freeze setEncoding", same),
+    ("text", "strip trim chomp", |_, a| text::trim(a, false)),
+    ("text", "rstrip trimEnd", |_, a| text::trim(a, true)),
+    ("text", "lower toLowerCase downcase", |_, a| text::change(a, str::to_lowercase)),
+    ("text", "upper toUpperCase upcase", |_, a| text::change(a, str::to_uppercase)),
+    ("text", "replace replaceAll gsub sub", text::replace),
+    ("text", "split", text::split),
+    ("text", "partition", text::partition),
+    ("text", "format", text::brace_format),
+    ("text", "concat", text::concatenate),
+    ("text", "find", opaque),
+    ("text", "pathname href", same),
+    ("text", "pipe", |m, a| streams::send(m, a.at(1), &[a.at(0).clone()], "")),
+    ("text", "write end", services::upload),
+    ("text list", "join", text::join),
+    ("text pattern", "test match?", tests::test_regex),
+    ("text pattern", "match search fullmatch findall finditer exec matchAll scan", tests::search),
+    ("pattern", "sub", text::substitute),
+    ("path", "unlink delete", files::remove),
+    ("path", "rmtree", files::remove_tree),
+    ("path", "rename replace move", files::rename),
+    ("path", "open", streams::open),
+    ("path", "read text json", streams::read),
+    ("path", "write", streams::write_file),
+    ("path", "parent dirname parentPath", files::parent),
+    ("path", "parents", files::parents),
+    ("path", "name basename", files::base_name),
+    ("path", "suffix extname", files::extension),
+    ("path", "path parts stat lstat", same),
+    ("path", "joinpath join", files::new_path),
+    ("path", "with_name", files::with_name),
+    ("path", "with_suffix", files::with_extension),
+    ("path", "resolve absolute realpath", files::absolute),
+    ("path", "expanduser", files::expand_home),
+    ("path", "expand_path", files::expand_path),
+    ("path", "exists exist?", tests::exists),
+    ("path", "is_dir isDirectory directory?", tests::is_folder),
+    ("path", "is_file isFile file?", tests::is_file),
+    ("path", "is_symlink isSymbolicLink symlink?", tests::is_link),
+    ("path", "match", tests::matches_wildcard),
+    ("path", "mkdir mkpath", files::make_folder),
+    ("path", "iterdir children", listings::entries),
+    ("path", "walk", listings::walk),
+    ("path", "glob", |m, a| listings::glob_below(m, a, "")),
+    ("path", "rglob", |m, a| listings::glob_below(m, a, "**/")),
+    ("database", "exec run prepare sql do fetch", services::execute),
+    ("database", "drop truncate", services::wipe),
+    ("handle", "write writelines print end", streams::write),
+    ("handle", "puts", streams::write_line),
+    ("handle", "read readline readlines", streams::read),
+    ("handle", "buffer", same),
+    ("handle", "name path", |_, a| match a.at(0) {
+        Object::Handle(crate::analysis::Port::File(file)) => file.path.as_str().into(),
+        _ => Object::Unknown,
+    }),
+    ("list", "append push add unshift", collections::push),
+    ("list", "extend", collections::extend),
+    ("list", "concat", collections::chain),
+    ("list", "flat flatten", collections::flatten),
+    ("list", "shift", collections::shift),
+    ("list", "pop remove insert splice clear", collections::disturb),
+    ("list", "sort reverse copy toSorted uniq compact to_a", collections::to_list),
+    ("list", "first", |m, a| m.member(a.at(0), &Object::Number(0)).unwrap_or_default()),
+    ("list", "some any?", tests::any_item),
+    ("list text", "slice", collections::slice),
+    ("any", "forEach map flatMap each each_line each_pair each_with_index collect", collections::map),
+    ("any", "filter select", collections::filter),
+    ("table environment text", "keys sections", collections::keys),
+    ("table environment text", "values", collections::values),
+    ("table environment text", "items entries", collections::entries),
+    ("table environment", "get fetch pop", collections::get),
+    ("table environment", "set setdefault", collections::set),
+    ("table environment", "update set_defaults", collections::update),
+    ("table environment", "copy to_h to_hash toObject merge", collections::to_table),
+    ("table environment", "inspect to_json to_s", derived),
+    ("table", "read", collections::load),
+    ("table", "add_argument", command_line::add_argument),
+    ("table", "add_subparsers", command_line::add_subparsers),
+    ("table", "add_parser", command_line::add_parser),
+    ("table", "add_argument_group add_mutually_exclusive_group", same),
+    ("table", "parse_args", command_line::parse),
+];
+
+/// The arguments without the first, for a function that takes something else before them.
+fn rest(arguments: &Arguments) -> Arguments {
+    Arguments { positional: arguments.after(1).to_vec(), named: arguments.named.clone() }
+}

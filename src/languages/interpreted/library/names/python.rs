@@ -1,0 +1,133 @@
+//! Python's standard library and its best-known packages.
+
+use super::*;
+
+const HTTP: &str = "requests httpx requests.Session() requests.session() httpx.Client() httpx.AsyncClient()
+    aiohttp.ClientSession() urllib3.PoolManager()";
+const PATH: &str = "os.path posixpath path";
+
+pub const LIBRARY: Library = Library {
+    effects: &[
+        ("shutil .", "rmtree", files::remove_tree),
+        ("distutils.dir_util", "remove_tree", files::remove_tree),
+        ("os", "remove unlink", files::remove),
+        ("os", "rename renames replace", files::rename),
+        ("shutil", "move", files::move_into),
+        ("shutil", "copy copy2", files::copy_into),
+        ("shutil", "copyfile copytree", files::copy),
+        ("shutil", "make_archive", |m, a| files::archive(m, a.get(2, "root_dir"))),
+        ("zipfile.ZipFile() tarfile.open()", "write add", |m, a| files::archive(m, a.at(0))),
+        ("os", "truncate", files::truncate),
+        ("os", "mkdir makedirs", files::make_folder),
+        ("os contextlib", "chdir", files::change_folder),
+        (". io codecs aiofiles", "open", streams::open),
+        ("fileinput", "input", streams::named_inputs),
+        (".", "input", streams::input),
+        ("configparser", "ConfigParser RawConfigParser", |m, _| collections::to_table(m, &Arguments::default())),
+        ("dotenv", "load_dotenv", streams::load_dotenv),
+        ("dotenv", "dotenv_values", streams::dotenv_values),
+        ("os", "getenv", processes::get_variable),
+        (PATH, "expandvars", processes::expand_variables),
+        ("os pty", "system spawn", processes::system_first),
+        ("subprocess", "run call check_call Popen", processes::system_first),
+        ("subprocess os pexpect", "check_output getoutput getstatusoutput popen", processes::output_of_first),
+        ("asyncio", "create_subprocess_shell create_subprocess_exec", processes::system),
+        ("os", "execv execvp execl execlp", processes::replace_process),
+        (".", "exec eval", processes::evaluate),
+        ("runpy", "run_path", processes::evaluate_file),
+        (". importlib", "__import__ import_module", processes::import),
+        (HTTP, "get post put patch", services::request),
+        (HTTP, "request", |m, a| services::request(m, &rest(a))),
+        ("urllib.request urllib2 urllib", "urlopen Request", services::request),
+        ("urllib.request urllib", "urlretrieve", services::download_file),
+        ("django.core.management", "call_command", services::manage),
+        ("pathlib .", "Path PurePath PosixPath", files::new_path),
+        ("pathlib.Path Path", "home", |m, a| Object::path(files::home(m, a).sketch().into())),
+        ("pathlib.Path Path", "cwd", |m, _| Object::path(m.analysis.folder().into())),
+        ("sqlite3 aiosqlite duckdb", "connect", services::connect_embedded),
+        (
+            "psycopg psycopg2 asyncpg pymysql MySQLdb mysql.connector pyodbc sqlalchemy sqlmodel sqlalchemy.orm
+             sqlalchemy.ext.asyncio pymongo motor.motor_asyncio redis redis.Redis redis.asyncio",
+            "connect create_engine create_async_engine create_pool MongoClient AsyncIOMotorClient Redis StrictRedis
+             from_url",
+            services::connect,
+        ),
+    ],
+    helpers: &[
+        (". rich pprint click typer", "print pprint pp echo", streams::print_line),
+        ("logging logging.getLogger() loguru.logger", "info warning error critical exception", streams::log),
+        ("json yaml toml pickle", "dump safe_dump", streams::dump),
+        ("shutil", "copyfileobj", streams::dump),
+        (". sys os", "exit quit _exit", processes::exit),
+        ("os", "getcwd", files::working_folder),
+        (PATH, "join", files::join),
+        (PATH, "expanduser", files::expand_home),
+        (PATH, "abspath realpath", files::absolute),
+        (PATH, "dirname", files::parent),
+        (PATH, "basename", files::base_name),
+        (PATH, "splitext", |m, a| {
+            let extension = files::extension(m, a);
+            m.heap.list([Object::Unknown, extension], false)
+        }),
+        (PATH, "exists lexists", tests::exists),
+        (PATH, "isdir", tests::is_folder),
+        (PATH, "isfile", tests::is_file),
+        (PATH, "islink", tests::is_link),
+        ("os", "listdir", listings::names),
+        ("os", "scandir", listings::entries),
+        ("os", "walk", listings::walk),
+        ("glob", "glob iglob", listings::glob),
+        ("fnmatch", "fnmatch fnmatchcase", tests::matches_wildcard),
+        ("dotenv", "find_dotenv", |_, _| ".env".into()),
+        ("tempfile", "gettempdir", files::temporary_root),
+        ("tempfile", "mkdtemp TemporaryDirectory", |m, a| files::temporary(m, a, true)),
+        ("tempfile", "mktemp", |m, a| files::temporary(m, a, false)),
+        ("tempfile", "mkstemp", |m, a| {
+            let file = files::temporary(m, a, false);
+            m.heap.list([Object::Unknown, file], false)
+        }),
+        ("tempfile", "NamedTemporaryFile", |m, a| {
+            let file = files::temporary(m, a, false);
+            streams::open_to_write(m, &Arguments::of([file]))
+        }),
+        ("fakeredis mongomock", "FakeRedis FakeStrictRedis MongoClient", services::connect_to_fake),
+        ("sqlalchemy sqlalchemy.sql psycopg.sql psycopg2.sql", "text SQL", same),
+        ("argparse", "ArgumentParser", |m, _| collections::to_table(m, &Arguments::default())),
+        ("threading multiprocessing atexit asyncio typer", "Thread Process register to_thread", processes::call_later),
+        ("concurrent.futures.ThreadPoolExecutor()", "submit", processes::call_later),
+        ("concurrent.futures.ThreadPoolExecutor() multiprocessing.Pool() .", "map", collections::map),
+        ("shlex", "split", processes::split_words),
+        ("shlex", "quote", processes::quote),
+        (". os", "str fspath", text::to_text),
+        (". os.path textwrap asyncio tqdm contextlib", "compile normpath dedent run tqdm closing", same),
+        ("base64", "b64decode", text::decode),
+        ("re", "compile", tests::regex),
+        ("re", "match search fullmatch findall finditer", tests::search),
+        ("re", "sub", text::substitute),
+        (".", "len", collections::length),
+        (".", "list tuple set sorted reversed iter frozenset", collections::to_list),
+        (".", "dict", collections::to_table),
+        (".", "enumerate", collections::enumerate),
+        (".", "filter", collections::filter),
+        (".", "any", tests::any_item),
+        (".", "getattr", collections::get),
+        (
+            ". json yaml toml tomllib base64 binascii codecs pprint",
+            "repr ascii bytes format next zip load loads safe_load
+         dumps b64encode urlsafe_b64encode hexlify encode decode pformat",
+            derived,
+        ),
+    ],
+    values: &[
+        ("os", "environ", |_, _| Object::Environment),
+        ("sys", "stdin", streams::input),
+        ("sys", "stdout", streams::output),
+        ("sys", "stderr", streams::errors),
+        ("sys", "argv", processes::argument_list),
+        ("sys", "executable", |_, _| "python".into()),
+        ("os os.path", "sep", |_, _| "/".into()),
+        ("os os.path", "pardir", |_, _| "..".into()),
+        ("os os.path", "curdir", |_, _| ".".into()),
+        (".", "__file__", files::own_file),
+    ],
+};

@@ -1,0 +1,143 @@
+//! Requests over the network, and database drivers.
+
+use super::super::calls::Arguments;
+use super::super::machine::Machine;
+use super::super::object::Object;
+use crate::effect::{Effect, Sink, WriteMode};
+use crate::languages::sql::{self, Dialect, Session};
+use crate::rules::data::SQL_DRIVER;
+use crate::value::{Source, Stream};
+
+/// A credential in a header or a variable is being used. A file's content in the body is being sent away.
+pub fn upload(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let is_body =
+        |object: &&Object| !matches!(object, Object::Table(table) if machine.heap.get(*table, "headers").is_some());
+    let mut body: Vec<_> = arguments.after(1).iter().filter(is_body).cloned().collect();
+    body.extend(
+        ["data", "files", "json", "body content Body"].iter().filter_map(|name| machine.option(arguments, name)),
+    );
+    for part in machine.heap.leaves(&body).into_iter().cloned().collect::<Vec<_>>() {
+        let sources = machine.sources([&part]);
+        if !sources.iter().any(|source| matches!(source, Source::Variable(_))) {
+            machine.analysis.reveal(&sources, &Sink::Network);
+        }
+    }
+    Object::Unknown
+}
+
+pub fn request(machine: &mut Machine, arguments: &Arguments) -> Object {
+    upload(machine, arguments);
+    machine.analysis.emit(Effect::Fetch);
+    Object::unknown_from(vec![Source::Network])
+}
+
+pub fn upload_file(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let content = super::streams::read(machine, &Arguments::of([arguments.get(1, "Filename").clone()]));
+    upload(machine, &Arguments::of([Object::Null, content]))
+}
+
+pub fn download_file(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let file = machine.path(arguments.get(1, "filename"));
+    machine.analysis.emit(Effect::Fetch);
+    machine.analysis.write(&file, WriteMode::Replace, Stream::unknown_from(vec![Source::Network]));
+    Object::Unknown
+}
+
+fn database(machine: &mut Machine, is_throwaway: bool) -> Object {
+    machine.has_throwaway_database = is_throwaway;
+    Object::Database { is_throwaway }
+}
+
+/// A database that lives in one file, or in memory.
+pub fn connect_embedded(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let file = machine.option(arguments, "database filename").unwrap_or_else(|| arguments.at(0).clone());
+    let is_throwaway = matches!(file, Object::Null) || sql::is_throwaway(machine.analysis, &machine.text(&file));
+    database(machine, is_throwaway)
+}
+
+pub fn connect(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let is_throwaway =
+        |object: &&Object| match object.value().and_then(|url| Some((url, url.sketch().split_once(':')?))) {
+            Some((url, (scheme, rest))) if ["sqlite", "duckdb"].iter().any(|it| scheme.to_lowercase().contains(it)) => {
+                let file = rest.strip_prefix("//").map_or(rest, |rest| rest.strip_prefix('/').unwrap_or(rest));
+                sql::is_throwaway(machine.analysis, &url.derive(file.trim_start_matches("dbname=")))
+            }
+            _ => object.sketch() == ":memory:" || matches!(object, Object::Database { is_throwaway: true }),
+        };
+    let is_throwaway = machine.heap.leaves(arguments.all()).iter().any(is_throwaway);
+    database(machine, is_throwaway)
+}
+
+pub fn connect_to_fake(machine: &mut Machine, _: &Arguments) -> Object {
+    database(machine, true)
+}
+
+/// A call is on the database among its arguments, or else on the one that the code named last.
+fn is_harmless(machine: &Machine, arguments: &Arguments) -> bool {
+    let given = arguments
+        .all()
+        .find_map(|it| if let Object::Database { is_throwaway } = it { Some(*is_throwaway) } else { None });
+    given.unwrap_or(machine.has_throwaway_database)
+}
+
+pub fn execute(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let statement = machine.option(arguments, "text sql query operation");
+    let statement = statement.as_ref().filter(|_| arguments.at(1).value().is_none()).unwrap_or(arguments.at(1));
+    if matches!(statement, Object::Text(_) | Object::Content(_)) && !is_harmless(machine, arguments) {
+        let code = machine.text(statement);
+        let session = machine.session.get_or_insert_with(|| Session::new(Dialect::Standard, SQL_DRIVER));
+        session.run(machine.analysis, &code);
+    }
+    let result =
+        if let database @ Object::Database { .. } = arguments.at(0) { database.clone() } else { Object::Unknown };
+    for callback in arguments.positional.iter().filter(|argument| argument.is_function()) {
+        machine.perhaps(|machine| machine.call_back(callback, &[]));
+    }
+    result
+}
+
+pub fn close_session(machine: &mut Machine) {
+    machine.session.take().into_iter().for_each(|session| session.close(machine.analysis));
+}
+
+/// A driver's call that destroys a database, a table or all that is in one.
+pub fn wipe(machine: &mut Machine, arguments: &Arguments) -> Object {
+    if !is_harmless(machine, arguments) {
+        let call = format!("`{}`", crate::text::printable(machine.analysis.site.text(), 80));
+        machine.analysis.breach(SQL_DRIVER, &call);
+    }
+    Object::Unknown
+}
+
+/// `deleteMany`, which takes every row unless it is given a filter.
+pub fn wipe_unfiltered(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let is_empty = |object: &Object| match object {
+        Object::Table(table) => machine.heap.tables[*table].fields.iter().all(|(key, inner)| {
+            &**key == "where" && matches!(inner, Object::Table(inner) if machine.heap.tables[*inner].fields.is_empty())
+        }),
+        other => matches!(other, Object::Null),
+    };
+    // A filter may also have come earlier in the chain of calls.
+    let is_narrowed =
+        matches!(arguments.at(0), Object::Library(chain) if chain.ends_with("()") && !chain.ends_with(".all()"));
+    if is_empty(arguments.get(1, "filter")) && !is_narrowed { wipe(machine, arguments) } else { Object::Unknown }
+}
+
+/// Django's `Model.objects.all().delete()`, which boto3 spells the same way for a bucket.
+pub fn delete(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let takes_all = matches!(arguments.at(0), Object::Library(chain) if chain.ends_with(".objects.all()"));
+    if takes_all { wipe(machine, arguments) } else { Object::Unknown }
+}
+
+/// Sequelize's `sync`, which drops every table first if it is forced.
+pub fn synchronize(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let is_forced =
+        machine.option(arguments, "force").is_some_and(|force| force.equals(&Object::truth(true)) == Some(true));
+    if is_forced { wipe(machine, arguments) } else { Object::Unknown }
+}
+
+/// Django's `call_command`.
+pub fn manage(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let is_reset = crate::text::listed("flush reset_db", arguments.at(0).sketch());
+    if is_reset { wipe(machine, arguments) } else { Object::Unknown }
+}

@@ -1,0 +1,180 @@
+//! Building and taking apart text.
+
+use super::super::calls::Arguments;
+use super::super::machine::Machine;
+use super::super::object::{Object, obscured};
+use super::Language;
+use crate::programs::{drops_values, key_names};
+use crate::value::{HOLE, Value};
+
+/// Longer text is not worked out.
+const MAX_BYTES: usize = 64 << 10;
+
+pub fn concatenate(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let parts: Vec<_> = arguments.positional.iter().map(|part| machine.text(part)).collect();
+    Value::join(&parts, "").into()
+}
+
+pub fn add(machine: &mut Machine, arguments: &Arguments) -> Object {
+    match arguments.positional.as_slice() {
+        [Object::Number(one), Object::Number(other)] => Object::Number(one.saturating_add(*other)),
+        [Object::Path(_), ..] => super::files::new_path(machine, arguments),
+        parts if parts.iter().any(|part| part.kind() == "list") => super::collections::chain(machine, arguments),
+        parts if parts.iter().any(|part| part.kind() == "text") => concatenate(machine, arguments),
+        _ => Object::Unknown,
+    }
+}
+
+pub fn to_text(machine: &mut Machine, arguments: &Arguments) -> Object {
+    match arguments.at(0) {
+        content @ Object::Content(_) => content.clone(),
+        other => machine.text(other).into(),
+    }
+}
+
+/// Changes text that is at hand. A file's content stays as it is, since these changes do not alter what it says.
+pub fn change(arguments: &Arguments, change: fn(&str) -> String) -> Object {
+    arguments.at(0).value().map_or(arguments.at(0).clone(), |text| text.derive(change(text.sketch())).into())
+}
+
+/// `strip`, and with `is_end_only`, `rstrip`.
+pub fn trim(arguments: &Arguments, is_end_only: bool) -> Object {
+    let Some(text) = arguments.at(0).value() else { return arguments.at(0).clone() };
+    let is_cut = |c: char| arguments.at(1).known().map_or(c.is_whitespace(), |set| set.contains(c));
+    let trimmed = text.sketch().trim_end_matches(is_cut);
+    text.derive(if is_end_only { trimmed } else { trimmed.trim_start_matches(is_cut) }).into()
+}
+
+pub fn replace(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let [whole, old, new] = [0, 1, 2].map(|index| arguments.at(index));
+    match (whole.value(), old, old.known(), new.value()) {
+        (_, Object::Pattern(regex), ..) => {
+            let replacement = new.sketch().replace('$', "\\").replace("\\g<", "\\");
+            let regex = regex.trim_start_matches("(?m)").replace(r"\w", "[a]").replace(r"\s", "[ ]");
+            match new.known().is_some() && drops_values(&format!("s\x01{regex}\x01{replacement}\x01")) {
+                true => Object::unknown_from(key_names(&machine.stream(whole)).sources),
+                false => machine.derived([whole, new]),
+            }
+        }
+        (Some(whole), _, Some(old), Some(new))
+            if whole.pick.is_none() && whole.sketch().len() * new.sketch().len() < 16 * MAX_BYTES =>
+        {
+            let parts: Vec<_> = whole.sketch().split(old).map(|part| whole.derive(part)).collect();
+            let mut replaced = Value::join(&parts, new.sketch());
+            replaced.sources.extend(new.sources.iter().cloned());
+            machine.analysis.afford(replaced).into()
+        }
+        _ => machine.derived([whole, new]),
+    }
+}
+
+/// `re.sub(pattern, replacement, text)`.
+pub fn substitute(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let regex = match arguments.at(0) {
+        regex @ Object::Pattern(_) => regex.clone(),
+        text => Object::Pattern(text.sketch().trim_matches('/').into()),
+    };
+    replace(machine, &Arguments::of([arguments.get(2, "string").clone(), regex, arguments.at(1).clone()]))
+}
+
+pub fn split(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let (whole, separator) = (arguments.at(0), arguments.at(1));
+    let separator = if let Object::Pattern(regex) = separator { regex } else { separator.sketch() };
+    let is_simple = matches!(arguments.at(1), Object::Null | Object::Text(_)) && arguments.all().count() < 3;
+    match whole.value().filter(|text| is_simple && text.sketch().contains(|c| c != HOLE) && text.pick.is_none()) {
+        Some(text) if separator == "\0" => {
+            machine.heap.list(text.sketch().split_whitespace().map(|it| text.derive(it).into()), false)
+        }
+        Some(text) if text.known().is_some() => {
+            machine.heap.list(text.sketch().split(separator).map(|it| text.derive(it).into()), false)
+        }
+        _ if separator == "=" => {
+            let text = machine.stream(whole);
+            machine.heap.list([key_names(&text).sources, text.sources].map(Object::unknown_from), false)
+        }
+        // The statements of a script are run one by one.
+        _ if separator == ";" => machine.heap.list([whole.clone()], true),
+        _ => {
+            let lines = machine.items(whole).items;
+            machine.heap.list(lines, true)
+        }
+    }
+}
+
+/// The function `split(separator, text)` of Perl and PHP.
+pub fn split_by(machine: &mut Machine, arguments: &Arguments) -> Object {
+    split(machine, &Arguments::of([arguments.at(1).clone(), arguments.at(0).clone()]))
+}
+
+pub fn partition(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let text = machine.stream(arguments.at(0));
+    let before = if arguments.at(1).sketch() == "=" { key_names(&text).sources } else { text.sources.clone() };
+    machine.heap.list([before, Vec::new(), text.sources].map(Object::unknown_from), false)
+}
+
+/// `separator.join(list)`, `list.join(separator)` or `join(separator, items…)`.
+pub fn join(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let (separator, parts) = match arguments.positional.as_slice() {
+        [list @ Object::List(_), rest @ ..] => (rest.first().map_or(",", Object::sketch), machine.items(list)),
+        [separator, list] if machine.language == Language::Python => (separator.sketch(), machine.items(list)),
+        _ => {
+            let all = super::collections::chain(machine, &Arguments::of(arguments.after(1)));
+            (arguments.at(0).sketch(), machine.items(&all))
+        }
+    };
+    let mut texts: Vec<_> = parts.items.iter().map(|part| machine.text(part)).collect();
+    texts.extend(parts.is_vague.then(Value::unknown));
+    Value::join(&texts, separator).into()
+}
+
+/// `%` and `sprintf`.
+pub fn percent_format(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let Some(template) = arguments.at(0).value().filter(|it| it.sketch().len() < MAX_BYTES) else {
+        return machine.derived(arguments.all());
+    };
+    let (mut values, mut rest) = (machine.flattened(arguments.after(1)).into_iter(), template.sketch());
+    let mut text = template.derive("");
+    while let Some((before, after)) = rest.split_once('%') {
+        text.push_str(before);
+        let (key, after) = after.strip_prefix('(').and_then(|named| named.split_once(')')).unwrap_or(("", after));
+        let length = after.find(|c: char| c.is_ascii_alphabetic() || c == '%').map_or(after.len(), |at| at + 1);
+        let value = match key {
+            _ if after.starts_with('%') => Some("%".into()),
+            "" => values.next(),
+            key => machine.member(arguments.at(1), &key.into()),
+        };
+        text.push(&machine.text(&value.unwrap_or_default()));
+        rest = &after[length..];
+    }
+    text.push_str(rest);
+    text.into()
+}
+
+/// Python's `format`.
+pub fn brace_format(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let Some(template) = arguments.at(0).known().filter(|template| !template.contains("{{")) else {
+        return machine.derived(arguments.all());
+    };
+    let (mut text, mut rest, mut next) = (Value::default(), template, 0);
+    while let Some((before, (field, after))) =
+        rest.split_once('{').and_then(|(it, open)| Some((it, open.split_once('}')?)))
+    {
+        let name = field.split([':', '!']).next().unwrap_or_default();
+        let index = if name.is_empty() { (Ok(next), next += 1).0 } else { name.parse::<usize>() };
+        let value = index.map_or_else(|_| arguments.by_name(name), |index| arguments.after(1).get(index));
+        text.push_str(before);
+        text.push(&machine.text(value.unwrap_or(&Object::Unknown)));
+        rest = after;
+    }
+    text.push_str(rest);
+    text.into()
+}
+
+/// Base64, which hides code and commands from nobody when it is spelled out.
+pub fn decode(machine: &mut Machine, arguments: &Arguments) -> Object {
+    use base64::Engine;
+    let encoded = machine.text(arguments.at(0));
+    let decoded = encoded.known().and_then(|text| base64::prelude::BASE64_STANDARD.decode(text.trim()).ok());
+    let decoded = decoded.and_then(|bytes| String::from_utf8(bytes).ok()).filter(|text| !text.contains(HOLE));
+    decoded.map_or_else(|| obscured(&encoded), |text| encoded.derive(text)).into()
+}

@@ -1,0 +1,336 @@
+//! Evaluates the tree: expressions, variables and members.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use super::heap::{ANY_KEY, Heap, List};
+use super::object::{Object, bounded, decided, negate};
+use super::tree::{Binding, Function, Jump, Node};
+use super::{Language, library};
+use crate::analysis::Analysis;
+use crate::languages::sql;
+use crate::rules;
+use crate::selection::Filter;
+use crate::value::{HOLE, Value};
+
+/// Nodes evaluated before loops and functions are looked at only once each.
+const STEPS: usize = 20_000;
+/// Nesting that is left for the commands which the code starts.
+const DEPTH_RESERVE: usize = 24;
+pub const GLOBALS: usize = 0;
+
+pub struct Machine<'m, 'a> {
+    pub analysis: &'m mut Analysis<'a>,
+    pub language: Language,
+    pub heap: Heap,
+    pub scope: usize,
+    /// The script's own path, then its arguments.
+    pub argv: Vec<Value>,
+    pub argument_list: Option<Object>,
+    /// Where the process was started, from which its own path is seen.
+    pub start_folder: String,
+    /// Set while a `break`, `return` or the like is under way.
+    pub jump: Option<Jump>,
+    pub returned: Option<Object>,
+    /// The undecided tests that hold on the way to the node being evaluated.
+    pub conditions: Vec<Filter>,
+    /// Where those inside the outermost loop over a listing start.
+    pub listing_from: Option<usize>,
+    pub running: Vec<*const Function>,
+    pub has_run: HashSet<*const Function>,
+    /// Writing one of these files is taken to put its changed text back.
+    pub files_read: HashSet<String>,
+    pub session: Option<sql::Session>,
+    /// Whether the database that the code named last has nothing to lose.
+    pub has_throwaway_database: bool,
+    steps: usize,
+}
+
+impl<'m, 'a> Machine<'m, 'a> {
+    pub fn new(analysis: &'m mut Analysis<'a>, language: Language, argv: Vec<Value>) -> Self {
+        let mut heap = Heap::default();
+        Self {
+            scope: heap.table(None),
+            has_throwaway_database: analysis.site.code.text.contains(":memory:"),
+            start_folder: analysis.folder().into(),
+            argument_list: None,
+            analysis,
+            language,
+            heap,
+            argv,
+            jump: None,
+            returned: None,
+            conditions: Vec::new(),
+            listing_from: None,
+            running: Vec::new(),
+            has_run: HashSet::new(),
+            files_read: HashSet::new(),
+            session: None,
+            steps: 0,
+        }
+    }
+
+    pub fn has_fuel(&self) -> bool {
+        self.steps < STEPS && self.analysis.has_fuel()
+    }
+
+    pub fn spend(&mut self, steps: usize) {
+        self.steps += steps;
+        self.analysis.spend(steps);
+    }
+
+    pub fn evaluate(&mut self, node: &Node) -> Object {
+        if self.jump.is_some() || self.analysis.has_given_up() {
+            return Object::Unknown;
+        } else if self.analysis.depth_left() < DEPTH_RESERVE {
+            self.analysis.breach(rules::code::UNKNOWN_CODE, "");
+            return Object::Unknown;
+        }
+        self.spend(1);
+        self.analysis.descend();
+        let object = self.evaluate_here(node);
+        self.analysis.ascend();
+        object
+    }
+
+    fn evaluate_here(&mut self, node: &Node) -> Object {
+        match node {
+            // A hole in a literal is what the shell put there.
+            Node::Constant(Object::Text(text)) if text.known().is_none() => {
+                self.analysis.site.code.hole.derive(text.sketch()).into()
+            }
+            Node::Constant(Object::Library(name)) => library::named(self, name),
+            Node::Constant(object) => object.clone(),
+            Node::Name(name) => self.heap.get(self.scope, name).unwrap_or_else(|| library::named(self, name)),
+            Node::Member(of, key) => {
+                let (of, key) = (self.evaluate(of), self.evaluate(key));
+                self.member(&of, &key).unwrap_or_default()
+            }
+            Node::Call(call) => self.call(call),
+            Node::List(items) => {
+                let list = self.spread(items);
+                self.heap.list(list.items, list.is_vague)
+            }
+            Node::Table(pairs) => self.table(pairs),
+            Node::Spread(inner) | Node::Default(_, inner) => self.evaluate(inner),
+            Node::Not(inner) => Object::Test(negate(self.test(inner)).into()),
+            Node::And(left, right) => self.logic(left, right, true),
+            Node::Or(left, right) => self.logic(left, right, false),
+            Node::Assign(target, value, binding) => {
+                let value = self.evaluate(value);
+                self.assign(target, Some(value.clone()), *binding);
+                value
+            }
+            Node::Function(function) => Object::Function(function.clone(), self.scope),
+            Node::Class(body) => {
+                let members = self.in_scope(self.scope, |this| (this.evaluate(body), this.scope).1);
+                let class = self.heap.table(None);
+                self.heap.tables[class].fields = std::mem::take(&mut self.heap.tables[members].fields);
+                Object::Class(class)
+            }
+            Node::Block(nodes) => nodes.iter().fold(Object::Null, |_, node| self.evaluate(node)),
+            Node::Scope(body) => self.in_scope(self.scope, |this| this.evaluate(body)),
+            Node::If(parts) => {
+                let test = self.test(&parts[0]);
+                self.fork(test, |this| this.evaluate(&parts[1]), |this| this.evaluate(&parts[2]))
+            }
+            Node::For(parts) => {
+                let items = self.evaluate(&parts[1]);
+                self.iterate(&items, &mut |this, item| {
+                    this.assign(&parts[0], Some(item), Binding::Local);
+                    this.evaluate(&parts[2])
+                })
+            }
+            Node::While(test, body) => self.repeat(test, body),
+            Node::Try(parts) => self.attempt(parts),
+            Node::Leave(jump, value) => self.leave(*jump, value),
+        }
+    }
+
+    pub fn in_scope<T>(&mut self, parent: usize, run: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.scope, self.heap.table(Some(parent)));
+        let result = run(self);
+        self.scope = outer;
+        result
+    }
+
+    /// The values of `nodes`, with each spread list in its place.
+    pub fn spread(&mut self, nodes: &[Node]) -> List {
+        let mut list = List::default();
+        for node in nodes {
+            let object = self.evaluate(node);
+            if let Node::Spread(_) = node {
+                let inner = self.items(&object);
+                list.is_vague |= inner.is_vague;
+                list.items.extend(inner.items);
+            } else {
+                list.items.push(object);
+            }
+        }
+        list
+    }
+
+    fn table(&mut self, pairs: &[(Node, Node)]) -> Object {
+        let table = self.heap.table(None);
+        for (key, value) in pairs {
+            let (key, object) = (self.evaluate(key), self.evaluate(value));
+            match value {
+                Node::Spread(_) => self.merge_into(table, &object),
+                _ => self.set_member(&Object::Table(table), &key, object),
+            }
+        }
+        Object::Table(table)
+    }
+
+    pub fn merge_into(&mut self, table: usize, object: &Object) {
+        for (key, value) in self.pairs(object) {
+            self.set_member(&Object::Table(table), &key, value);
+        }
+    }
+
+    pub fn test(&mut self, node: &Node) -> Filter {
+        let object = self.evaluate(node);
+        self.truth(&object)
+    }
+
+    /// `&&` and `||`. The left value is the result only where it decides, so a secret before `&&` is not.
+    fn logic(&mut self, left: &Node, right: &Node, is_and: bool) -> Object {
+        let left = self.evaluate(left);
+        let first = self.truth(&left);
+        if let Some(truth) = decided(&first) {
+            return if truth == is_and { self.evaluate(right) } else { left };
+        }
+        let (goes_on, mut last) = (if is_and { first.clone() } else { negate(first.clone()) }, Object::Unknown);
+        let run = |this: &mut Self| {
+            last = this.evaluate(right);
+            Object::Unknown
+        };
+        self.fork(goes_on, run, |_| Object::Unknown);
+        match (&left, &last) {
+            (Object::Test(_), Object::Test(_) | Object::Unknown) | (Object::Unknown, Object::Test(_)) => {
+                let second = self.truth(&last);
+                Object::Test(match decided(&second) {
+                    Some(truth) if truth == is_and => first.into(),
+                    Some(_) => second.into(),
+                    None => bounded(if is_and { Filter::And } else { Filter::Or }(vec![first, second])).into(),
+                })
+            }
+            _ if is_and => self.heap.either(&Object::Null, &last),
+            _ => self.heap.either(&left, &last),
+        }
+    }
+
+    /// `None` is a value that was not given, for which the target may have a default.
+    pub fn assign(&mut self, target: &Node, value: Option<Object>, binding: Binding) {
+        match target {
+            _ if self.jump.is_some() => {}
+            Node::Default(target, default) => {
+                let value = value.filter(|value| !matches!(value, Object::Null) || self.language == Language::Python);
+                let value = value.unwrap_or_else(|| self.evaluate(default));
+                self.assign(target, Some(value), binding);
+            }
+            Node::Name(name) => {
+                let nearest = || self.heap.owner(self.scope, name).unwrap_or(GLOBALS);
+                let scope = if binding == Binding::Local { self.scope } else { nearest() };
+                self.heap.set(scope, name.clone(), value.unwrap_or_default());
+            }
+            Node::Member(of, key) => {
+                let (of, key) = (self.evaluate(of), self.evaluate(key));
+                self.set_member(&of, &key, value.unwrap_or_default());
+            }
+            Node::List(targets) => self.unpack(targets, &value.unwrap_or_default(), binding),
+            Node::Table(targets) => {
+                let value = value.unwrap_or_default();
+                for (key, target) in targets {
+                    let key = self.evaluate(key);
+                    let field = self.member(&value, &key);
+                    self.assign(target, field, binding);
+                }
+            }
+            Node::Spread(target) => self.assign(target, value, binding),
+            _ => {}
+        }
+    }
+
+    fn unpack(&mut self, targets: &[Node], value: &Object, binding: Binding) {
+        let list = self.items(value);
+        for (index, target) in targets.iter().enumerate() {
+            let item = match target {
+                Node::Spread(_) if list.is_vague => Some(value.clone()),
+                Node::Spread(_) => Some(self.heap.list(list.items.iter().skip(index).cloned(), false)),
+                _ if list.is_vague => Some(self.any_of(&list.items)),
+                _ => Some(list.items.get(index).cloned().unwrap_or(Object::Null)),
+            };
+            self.assign(target, item, binding);
+        }
+    }
+
+    pub fn any_of(&self, objects: &[Object]) -> Object {
+        match objects {
+            [first, rest @ ..] if rest.len() < 4 => {
+                rest.iter().fold(first.clone(), |all, it| self.heap.either(&all, it))
+            }
+            _ => self.heap.blurred(objects),
+        }
+    }
+
+    /// `None` if a table or the environment is not known to have it.
+    pub fn member(&mut self, of: &Object, key: &Object) -> Option<Object> {
+        Some(match (of, key) {
+            (Object::Either(choices), _) => {
+                let members: Vec<_> = choices.iter().map(|of| self.member(of, key).unwrap_or_default()).collect();
+                self.any_of(&members)
+            }
+            (Object::Table(table) | Object::Class(table), _) => match &*key_of(key) {
+                ANY_KEY => self.heap.blurred([of]),
+                key => return self.heap.get(*table, key).or_else(|| self.heap.get(*table, ANY_KEY)),
+            },
+            (Object::Environment, _) => library::variable(self, key),
+            (Object::Library(name), Object::Text(key)) => library::named(self, &format!("{name}.{}", key.sketch())),
+            (Object::List(list), Object::Number(index)) if !self.heap.lists[*list].is_vague => {
+                let items = &self.heap.lists[*list].items;
+                let index = if *index < 0 { items.len() as i64 + index } else { *index };
+                items.get(index as usize).cloned().unwrap_or(Object::Null)
+            }
+            (Object::Database { .. }, _) => of.clone(),
+            _ => library::property(self, of, key.sketch()).unwrap_or_else(|| match of {
+                // Which entry of a listing it is cannot be told, and it is only one.
+                Object::List(list) if self.heap.lists[*list].is_vague => self.heap.blurred([of]),
+                Object::List(list) if self.heap.lists[*list].items.len() == 1 => {
+                    self.heap.lists[*list].items[0].clone()
+                }
+                _ => self.heap.blurred([of]),
+            }),
+        })
+    }
+
+    pub fn set_member(&mut self, of: &Object, key: &Object, value: Object) {
+        match (of, key_of(key)) {
+            (Object::Table(table) | Object::Class(table), key) => {
+                let earlier = self.heap.get(*table, &key).filter(|_| &*key == ANY_KEY);
+                let value = earlier.map_or(value.clone(), |earlier| self.heap.blurred([&earlier, &value]));
+                self.heap.set(*table, key, value);
+            }
+            (Object::Environment, name) if crate::text::is_name(&name) => {
+                let value = self.text(&value);
+                self.analysis.export(&name, value);
+            }
+            (Object::List(list), key) => {
+                match key.parse().ok().and_then(|at: usize| self.heap.lists[*list].items.get_mut(at)) {
+                    Some(item) => *item = value,
+                    None => {
+                        self.heap.lists[*list] = List { items: vec![self.heap.blurred([of, &value])], is_vague: true }
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn key_of(key: &Object) -> Rc<str> {
+    match key {
+        Object::Number(number) => number.to_string().into(),
+        _ => key.known().map_or_else(|| HOLE.to_string().into(), Rc::from),
+    }
+}

@@ -1,0 +1,150 @@
+//! Python, JavaScript, Ruby, Perl, PHP and awk. Each is read into one small tree, which one machine evaluates.
+//! Tables say what the calls into each language's library do.
+
+mod calls;
+mod flow;
+mod heap;
+mod library;
+mod machine;
+mod object;
+mod read;
+mod tree;
+mod typed;
+mod views;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::rc::Rc;
+
+pub use typed::typed_line;
+
+use self::machine::{GLOBALS, Machine};
+use self::object::Object;
+use self::tree::Node;
+use crate::analysis::Analysis;
+use crate::effect::Code;
+use crate::rules;
+use crate::value::{Stream, Value};
+
+/// A longer file is a bundle or holds data, and is not read.
+const MAX_FILE_BYTES: usize = 256 << 10;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Language {
+    Python,
+    /// TypeScript too.
+    JavaScript,
+    Ruby,
+    Perl,
+    Php,
+    Awk,
+}
+
+/// One run of an interpreter.
+pub struct Script {
+    pub language: Language,
+    pub code: Value,
+    /// The file that the code was read from.
+    pub file: Option<Value>,
+    /// The script's own name, then its arguments.
+    pub argv: Vec<Value>,
+    /// The value of the last expression is printed, as by `node -p`.
+    pub prints_result: bool,
+    /// The code runs for each line of this text, as it does in awk and `perl -n`.
+    pub lines: Option<Lines>,
+    /// Variables that the command line sets.
+    pub variables: Vec<(String, Value)>,
+}
+
+pub struct Lines {
+    pub input: Stream,
+    pub separator: Value,
+    /// Each line is printed after the code has run, as by `perl -p`.
+    pub are_printed: bool,
+}
+
+impl Script {
+    pub fn new(language: Language, code: Value, argv: Vec<Value>) -> Self {
+        Self { language, code, file: None, argv, prints_result: false, lines: None, variables: Vec::new() }
+    }
+
+    /// Whether it can be told without parsing that the code does nothing that a rule is about.
+    fn is_inert(&self) -> bool {
+        let handles_nothing = self.code.known().is_some()
+            && self.lines.is_none()
+            && self.argv.iter().all(|argument| argument.sources.is_empty());
+        handles_nothing && !library::is_named_in(self.language, self.code.sketch())
+    }
+}
+
+/// Runs a script as a process of its own.
+pub fn run(analysis: &mut Analysis, script: &Script) {
+    if !analysis.admit_code(&script.code) {
+        return;
+    } else if script.file.is_some() && script.code.sketch().len() > MAX_FILE_BYTES {
+        return analysis.breach(rules::code::UNKNOWN_CODE, "");
+    }
+    // Output that another command reads may be code or paths, so it is always worked out.
+    if matches!(analysis.port(1), crate::analysis::Port::Model) && script.is_inert() {
+        return;
+    }
+    let mut hasher = DefaultHasher::new();
+    script.code.sketch().hash(&mut hasher);
+    let code = Code::new(&plain_text(&script.code), script.file.as_ref().map(|file| file.sketch().into()));
+    let in_new_process = |analysis: &mut Analysis| {
+        analysis.shell.generation += 1;
+        analysis.within(code.clone(), |analysis| evaluate(analysis, script, &code));
+    };
+    analysis.once_more(hasher.finish(), |analysis| analysis.scoped(in_new_process));
+}
+
+fn plain_text(code: &Value) -> Value {
+    code.derive(code.sketch().trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}
+
+fn evaluate(analysis: &mut Analysis, script: &Script, code: &Rc<Code>) {
+    let body = parse(analysis, script.language, code);
+    let mut machine = Machine::new(analysis, script.language, script.argv.clone());
+    if let Some(lines) = &script.lines {
+        let line = library::line_of(&lines.input);
+        let fields = library::function(
+            &mut machine,
+            "fields",
+            &calls::Arguments::of([line.clone(), lines.separator.clone().into()]),
+        );
+        for (name, value) in [("$_", line), ("$F", fields), ("FS", lines.separator.clone().into())] {
+            machine.heap.set(GLOBALS, name.into(), value);
+        }
+    }
+    for (name, value) in &script.variables {
+        machine.heap.set(GLOBALS, name.as_str().into(), value.clone().into());
+    }
+    let run = |machine: &mut Machine| {
+        let result = machine.evaluate(&body);
+        let line =
+            script.lines.as_ref().filter(|lines| lines.are_printed).and_then(|_| machine.heap.get(GLOBALS, "$_"));
+        script.prints_result.then_some(result).or(line).into_iter().for_each(|shown| library::show(machine, &shown));
+        Object::Unknown
+    };
+    // There may be any number of lines, so what is printed for them is not exact.
+    if script.lines.is_some() {
+        machine.perhaps(run)
+    } else {
+        run(&mut machine)
+    };
+    library::close_session(&mut machine);
+}
+
+fn parse(analysis: &mut Analysis, language: Language, code: &Rc<Code>) -> Node {
+    analysis.spend(code.text.len() / 4);
+    let program = read::program(language, code);
+    if program.has_errors {
+        analysis.breach(rules::code::UNPARSED, &format!("this is not valid {language:?}"));
+    }
+    // Tools write files that nest deeper than anyone does by hand.
+    match (program.is_cut, &code.file) {
+        (true, Some(_)) => analysis.breach(rules::code::UNKNOWN_CODE, ""),
+        (true, None) => analysis.give_up(),
+        (false, _) => {}
+    }
+    program.body
+}
