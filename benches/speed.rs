@@ -45,7 +45,7 @@ impl Trial {
         let (input_file, output_file) = (self.fixture.native("/input"), self.fixture.native("/output"));
         fs::write(&input_file, input).unwrap();
         let run = |mut command: Command, output: Stdio| {
-            command.stdin(File::open(&input_file).unwrap()).stdout(output);
+            command.stdin(File::open(&input_file).unwrap()).stdout(output).stderr(Stdio::null());
             let start = Instant::now();
             assert!(command.status().unwrap().success(), "{} failed", self.name);
             start.elapsed().as_secs_f64() * 1000.0

@@ -1,7 +1,7 @@
 //! `$name` and every form of `${…}`.
 
 use super::arithmetic::number_value;
-use super::ast::{Anchor, Operator, Parameter, Part};
+use super::ast::{Anchor, Operator, Parameter, Part, bare};
 use super::expand::{Fields, Quoting};
 use super::variables::{ARGUMENTS, Array, Key};
 use crate::analysis::Analysis;
@@ -55,8 +55,8 @@ impl Analysis<'_> {
                     self.assigned("IFS").map_or(" ".into(), |all| all.sketch().chars().take(1).collect::<String>());
                 self.push(fields, &self.afford(Value::join(&items, &separator)), quoting);
             }
-            // Bash's ways with an unquoted list are only regular under the usual separators.
-            Subject::Many { items, .. } if quoting != Quoting::Quoted && !self.has_usual_separators(fields.splits) => {
+            // Bash's ways with a list that is unquoted, or made one string, are only regular under the usual separators.
+            Subject::Many { items, .. } if (quoting != Quoting::Quoted || !fields.splits) && !self.has_usual_separators(fields.splits) => {
                 self.push(fields, &Value::join(&items, " ").derive(HOLE), quoting);
             }
             Subject::Many { items, .. } => {
@@ -198,12 +198,23 @@ impl Analysis<'_> {
     }
 
     fn operate(&mut self, parameter: &Parameter, subject: Subject) -> Subject {
-        let operator = parameter.operator;
-        if operator == Operator::None {
-            return subject;
+        let has_text = |value: &Value| value.sketch().contains(|character| character != HOLE);
+        match &subject {
+            _ if parameter.operator == Operator::None => subject,
+            Subject::One(value) if has_text(value) => self.apply_operator(parameter, subject),
+            Subject::Many { items, .. } if items.iter().any(has_text) => self.apply_operator(parameter, subject),
+            // With nothing to work on, bash may not expand the operands.
+            _ => self.perhaps(|this| this.apply_operator(parameter, subject)),
         }
-        if let (Operator::Slice, Subject::One(value), true) = (operator, &subject, self.shell.settings.is_zsh) {
-            let is_head = self.string(&parameter.first) == *"h" && parameter.second.is_none();
+    }
+
+    fn apply_operator(&mut self, parameter: &Parameter, subject: Subject) -> Subject {
+        let operator = parameter.operator;
+        // In zsh, a letter after the colon is a modifier.
+        if let (Operator::Slice, Subject::One(value), true) = (operator, &subject, self.shell.settings.is_zsh)
+            && let Some(modifier) = bare(&parameter.first).filter(|text| text.starts_with(char::is_alphabetic))
+        {
+            let is_head = modifier == "h" && parameter.second.is_none();
             return Subject::One(value.derive(if is_head { crate::path::parent(value.sketch()) } else { "\0" }));
         } else if operator == Operator::Slice {
             return self.slice(parameter, subject);

@@ -133,21 +133,18 @@ impl State {
     fn combine(mut self, other: &State, join: impl Fn(&Variable, &Variable) -> Variable) -> State {
         let inherited = Rc::new(Variable::inherited());
         let mut has_choices = self.has_choices || other.has_choices;
-        // Where a variable is local on one path only, the other path's value is the one that outlasts the function.
-        let outlasting = |state: &State, name: &Rc<str>| {
-            state.shadowed.get(name).or(state.variables.get(name)).unwrap_or(&inherited).clone()
-        };
-        if !self.shadowed.ptr_eq(&other.shadowed) {
-            let names = self.shadowed.keys().chain(other.shadowed.keys());
-            let joined = names.map(|name| (name.clone(), outlasting(&self, name).either(&outlasting(other, name))));
-            self.shadowed = joined.collect();
-        }
         unite(&mut self.variables, &other.variables, |first, second| {
             has_choices = true;
             Rc::new(join(first.unwrap_or(&inherited), second.unwrap_or(&inherited)))
         });
 
-        if !self.functions.ptr_eq(&other.functions) {
+        // A variable that is local on one path only may yet be assigned for good.
+unite(&mut self.shadowed, &other.shadowed, |first, second| {
+    has_choices = true;
+    let unknown = Rc::new(Variable::unknown());
+    Rc::new(first.unwrap_or(&unknown).either(second.unwrap_or(&unknown)))
+});
+if !self.functions.ptr_eq(&other.functions) {
             self.functions = self.functions.union(other.functions.clone());
         }
         self.has_choices = has_choices;

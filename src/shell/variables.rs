@@ -121,6 +121,10 @@ impl Variable {
         Self { choices: vec![Content::Inherited], is_exported: false, is_integer: false, generation: 0 }
     }
 
+    pub fn unknown() -> Self {
+        Self { choices: vec![Content::Array(Array::unknown(Vec::new()))], ..Self::inherited() }
+    }
+
     pub fn either(&self, other: &Self) -> Self {
         let mut choices = self.choices.clone();
         choices.extend(other.choices.iter().filter(|choice| !self.choices.contains(choice)).cloned());

@@ -155,7 +155,12 @@ pub fn damaged_script() -> Text {
                     script.splice(changed, piece.chars());
                 }
             }
-            script.into_iter().collect()
+            script.into_iter().collect::<String>()
+        })
+        // Bash parses a `$((…) …)` that is not arithmetic only when it runs it.
+        .prop_filter("damaged arithmetic", |script| {
+            let is_whole = |rest: &str| NUMBERS.iter().any(|number| rest.starts_with(&format!("{number}))")));
+            script.replace("\\\n", "").split("$((").skip(1).all(is_whole)
         })
         .boxed()
 }

@@ -1,5 +1,5 @@
 //! The corpus of calls, and the machine that its cases run on.
-#![allow(dead_code, reason = "each test binary uses a part of this")]
+#![allow(dead_code, unused_imports, reason = "each test binary uses a part of this")]
 
 mod case;
 pub mod extremes;

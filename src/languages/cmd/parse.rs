@@ -109,7 +109,7 @@ impl<'t> Parser<'t> {
 
     fn lines(&mut self) -> Option<Vec<Node>> {
         let mut lines = Vec::new();
-        while !self.rest().is_empty() && !(self.groups > 0 && self.eat(")")) {
+        while !(self.rest().is_empty() || self.groups > 0 && self.eat(")")) {
             if !self.eat("\n") {
                 lines.push(self.line()?);
             }
