@@ -51,6 +51,10 @@ fn echo(analysis: &mut Analysis, call: &Call) {
     };
     let (options, words) = call.arguments.split_at(call.arguments.iter().take_while(is_option).count());
     let has = |letter| options.iter().any(|option| option.sketch().contains(letter));
+    // With its holes empty, the first word would be one more option.
+    if words.first().is_some_and(|first| is_option(&&first.sketch().replace(HOLE, "").into())) {
+        return analysis.print(Value::join(words, " ").derive(HOLE));
+    }
     let mut text = Value::default();
     for (index, word) in words.iter().enumerate() {
         // An unknown list may be empty, and then has no space of its own.

@@ -14,7 +14,7 @@ impl Analysis<'_> {
         self.set_content(&assignment.name, content);
     }
 
-    fn assigned_content(&mut self, assignment: &Assignment, is_associative: bool) -> Content {
+    pub(super) fn assigned_content(&mut self, assignment: &Assignment, is_associative: bool) -> Content {
         let name = &assignment.name;
         if let [Part::Words(elements)] = assignment.value.as_slice() {
             let old = self.array(name);

@@ -39,7 +39,7 @@ pub(super) struct Fields {
 impl Fields {
     fn append(&mut self, value: &Value, is_quoted: bool) {
         let (field, text) = (&mut self.current, value.sketch());
-        if !is_quoted && field.pattern.is_none() && text.contains(['*', '?', '[', '(']) {
+        if !is_quoted && field.pattern.is_none() && text.contains(['*', '?', '[', '(', '\\']) {
             field.pattern = Some(pattern::escape(field.value.sketch()));
         }
         if let Some(pattern) = &mut field.pattern {

@@ -30,13 +30,15 @@ impl Analysis<'_> {
             return self.succeed();
         }
         self.redirected(redirects, |this| {
-            let hidden: Vec<_> = assignments.iter().map(|assignment| this.hide(&assignment.name)).collect();
+            let mut hidden = Vec::new();
             for assignment in assignments {
-                this.assign(assignment);
+                let content = this.assigned_content(assignment, false);
+                hidden.push(this.hide(&assignment.name));
+                this.set_content(&assignment.name, content);
                 this.change(&assignment.name, |variable| variable.is_exported = true);
             }
             let mut outcome = this.invoke(&argv);
-            outcome.states().for_each(|state| restore(state, hidden.iter().cloned()));
+            outcome.states().for_each(|state| restore(state, hidden.iter().rev().cloned()));
             outcome
         })
     }

@@ -160,7 +160,7 @@ pub fn damaged_script() -> Text {
         // Bash parses a `$((…) …)` that is not arithmetic only when it runs it.
         .prop_filter("damaged arithmetic", |script| {
             let is_whole = |rest: &str| NUMBERS.iter().any(|number| rest.starts_with(&format!("{number}))")));
-            script.replace("\\\n", "").split("$((").skip(1).all(is_whole)
+            script.replace("\\\n", "").replace("<((", "$((").split("$((").skip(1).all(is_whole)
         })
         .boxed()
 }
