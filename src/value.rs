@@ -66,6 +66,11 @@ impl Value {
         &self.text
     }
 
+    /// Whether a line starts with a hole, and so may be any command.
+    pub fn has_unknown_line(&self) -> bool {
+        self.known().is_none() && self.text.lines().any(|line| line.trim_start().starts_with(HOLE))
+    }
+
     /// Other text that was derived from this value, and so keeps its sources.
     pub fn derive(&self, text: impl Into<String>) -> Self {
         Self { text: text.into(), sources: self.sources.clone(), pick: self.pick.clone(), loose: false }

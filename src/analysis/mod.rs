@@ -197,8 +197,7 @@ impl<'a> Analysis<'a> {
     pub fn admit_code(&mut self, code: &Value) -> bool {
         let is_seen =
             code.sketch().trim().is_empty() || code.sketch().contains(|c: char| c != HOLE && !c.is_whitespace());
-        let opens_unseen = code.sketch().lines().any(|line| line.trim_start().starts_with(HOLE));
-        if opens_unseen && code.sources.contains(&Source::Network) {
+        if code.sources.contains(&Source::Network) && code.has_unknown_line() {
             self.breach(rules::code::DOWNLOADED, "");
         } else if !is_seen {
             self.breach(rules::code::UNKNOWN_CODE, "");

@@ -24,7 +24,7 @@ impl Analysis<'_> {
             _ => line,
         };
         let separators = self.assigned("IFS").unwrap_or_else(|| " \t\n".into());
-let line = if separators.known().is_some() { line } else { line.derive(HOLE) };
+        let line = if separators.known().is_some() { line } else { line.derive(HOLE) };
         let separates = |character: char| character != HOLE && separators.sketch().contains(character);
         let is_blank = |character: char| character.is_whitespace() && separates(character);
         let mut rest = line.sketch().trim_matches(is_blank);

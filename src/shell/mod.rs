@@ -30,7 +30,7 @@ use self::variables::{ARGUMENTS, TRAPS};
 use crate::analysis::Analysis;
 use crate::effect::{Code, Span};
 use crate::rules;
-use crate::value::{HOLE, Stream, Value};
+use crate::value::{Stream, Value};
 
 /// Where `break`, `return` and `exit` lead from the command being evaluated.
 #[derive(Default)]
@@ -123,7 +123,7 @@ impl Analysis<'_> {
         let mut hasher = DefaultHasher::new();
         (self.depth() > 0).then(|| code.sketch().hash(&mut hasher));
         let is_seen = self.admit_code(code);
-        self.shell.is_open |= code.sketch().lines().any(|line| line.trim_start().starts_with(HOLE));
+        self.shell.is_open |= code.has_unknown_line();
         let evaluated = self.once_more(hasher.finish(), |this| {
             this.spend(code.sketch().len() / 16);
             let has_returns = is_seen && code.sketch().contains("\r\n");

@@ -56,7 +56,9 @@ impl Analysis<'_> {
                 self.push(fields, &self.afford(Value::join(&items, &separator)), quoting);
             }
             // Bash's ways with a list that is unquoted, or made one string, are only regular under the usual separators.
-            Subject::Many { items, .. } if (quoting != Quoting::Quoted || !fields.splits) && !self.has_usual_separators(fields.splits) => {
+            Subject::Many { items, .. }
+                if (quoting != Quoting::Quoted || !fields.splits) && !self.has_usual_separators(fields.splits) =>
+            {
                 self.push(fields, &Value::join(&items, " ").derive(HOLE), quoting);
             }
             Subject::Many { items, .. } => {

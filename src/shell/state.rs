@@ -139,12 +139,12 @@ impl State {
         });
 
         // A variable that is local on one path only may yet be assigned for good.
-unite(&mut self.shadowed, &other.shadowed, |first, second| {
-    has_choices = true;
-    let unknown = Rc::new(Variable::unknown());
-    Rc::new(first.unwrap_or(&unknown).either(second.unwrap_or(&unknown)))
-});
-if !self.functions.ptr_eq(&other.functions) {
+        unite(&mut self.shadowed, &other.shadowed, |first, second| {
+            has_choices = true;
+            let unknown = Rc::new(Variable::unknown());
+            Rc::new(first.unwrap_or(&unknown).either(second.unwrap_or(&unknown)))
+        });
+        if !self.functions.ptr_eq(&other.functions) {
             self.functions = self.functions.union(other.functions.clone());
         }
         self.has_choices = has_choices;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::word::Mode;
 use super::{Parser, ends_word};
 use crate::shell::ast::{Arm, ArmEnd, Command, Form, Item, List, Part, Pipeline, Word, bare};
-use crate::text::is_name;
+use crate::text::{is_name, listed};
 
 impl Parser<'_> {
     pub(super) fn compound(&mut self) -> Option<Form> {
@@ -148,7 +148,10 @@ impl Parser<'_> {
     fn coprocess(&mut self) -> Form {
         self.skip_blanks();
         let (name, after) = self.rest().split_at(self.rest().bytes().position(ends_word).unwrap_or(0));
-        if is_name(name) && after.trim_start_matches([' ', '\t']).starts_with(['{', '(']) {
+        let after = after.trim_start_matches([' ', '\t']);
+        let next = &after[..after.bytes().position(ends_word).unwrap_or(0)];
+        let opens = |word| listed("{ [[ if while until for select case", word);
+        if is_name(name) && !opens(name) && (opens(next) || after.starts_with('(')) {
             self.at += name.len();
         }
         let commands: Vec<Command> = vec![self.command(false)];
