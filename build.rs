@@ -2,6 +2,7 @@
 //!
 //! `-C target-feature=+crt-static` cannot be set from a manifest, so `cargo install` would lose it.
 //! Instead, linker scripts named like the shared libraries point the linker at the static ones.
+//! `hot.ld` then puts the code that every call runs on few pages.
 
 use std::{env, fs, path::Path, process::Command};
 
@@ -33,6 +34,12 @@ fn main() -> std::io::Result<()> {
     }
     for argument in [&format!("-L{folder}"), "-static", "-no-pie"] {
         println!("cargo::rustc-link-arg-bins={argument}");
+    }
+    // The default linkers read this script. One that the user has chosen, such as mold, may not.
+    let flags = setting("CARGO_ENCODED_RUSTFLAGS");
+    if setting("PROFILE") == "release" && setting("RUSTC_LINKER").is_empty() && !flags.contains("link") {
+        println!("cargo::rerun-if-changed=hot.ld");
+        println!("cargo::rustc-link-arg-bins=-T{}/hot.ld", setting("CARGO_MANIFEST_DIR"));
     }
     Ok(())
 }
