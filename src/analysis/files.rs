@@ -245,7 +245,10 @@ impl Analysis<'_> {
         // A folder that the call made holds nothing from before, unless an unknown program has had a hand in it.
         // One from `mktemp` is there to be thrown away, wherever it lies.
         let is_scratch = path::known_part(reached).is_some_and(|known| known.contains('~'));
+        let is_made = |file: &str| overlay.get(file).is_some_and(|entry| entry.node != Node::Gone);
+        let in_new_work_tree = || path::ancestors(reached).take(32).any(|top| is_made(&format!("{top}/.git")));
         let is_new = overlay.get(reached).is_some()
+            && (is_scratch || is_made(&target.path) || in_new_work_tree())
             && (is_scratch || origins.is_empty() && overlay.history.unseen_before.is_none())
             && !target.remote
             && !reached.contains(HOLE)

@@ -146,7 +146,7 @@ pub fn in_home(relative: &str) -> Option<&'static str> {
         Some((".kube", name)) => {
             name.contains("cache") || name.starts_with("completion") || name.starts_with("kubectx")
         }
-        Some((".gnupg", name)) => name.ends_with(".conf"),
+        Some((".gnupg", name)) => name.ends_with(".conf") || name.starts_with("pubring."),
         _ => false,
     };
     match relative {

@@ -98,7 +98,9 @@ impl Analysis<'_> {
         for choice in &variable.choices {
             self.shell = start.clone();
             // A variable that some path assigns is not one that was forgotten.
-            let is_forgotten = *choice == Content::Inherited && self.inherited(&name) == Content::Unset;
+            let is_only_named = || crate::places::secrets::names_a_secret(&name) && self.world.var(&name).is_none();
+            let is_forgotten =
+                *choice == Content::Inherited && (self.inherited(&name) == Content::Unset || is_only_named());
             let choice = if is_forgotten { Content::Scalar(Value::unknown()) } else { choice.clone() };
             self.change(&name, |variable| variable.choices = vec![choice]);
             outcome = outcome.or(self.split(commands, splits + 1));

@@ -103,10 +103,7 @@ impl Git<'_> {
             "ls-files" => self.list_files(analysis),
             "mv" => analysis.run(&[&["mv".into(), "-n".into()], self.options("").after(0)].concat()),
             "rebase" => self.options("-x --exec").values("-x --exec").for_each(|line| analysis.run_shell(line)),
-            "clone" => {
-                let options = self.options("-b --branch --depth -c -o --origin -j --filter --reference");
-                options.after(1).iter().for_each(|folder| analysis.perhaps(|analysis| analysis.make_folder(folder)));
-            }
+            "clone" => self.add_worktree(analysis, &self.options("-b --branch --depth -c -o --origin -j --filter")),
             // Without -f it only removes what a commit holds.
             "rm" if !self.options("").has("-f --force --cached -n --dry-run") => {
                 super::files::put_away(analysis, &self.options("").operands)
@@ -293,8 +290,11 @@ impl Git<'_> {
 
     fn add_worktree(&self, analysis: &mut Analysis, options: &Options) {
         if let Some(folder) = options.operands.get(1) {
-            analysis.perhaps(|analysis| analysis.make_folder(folder));
-            analysis.open(&format!("{}/.git", folder.sketch()).into(), WriteMode::Create);
+            // It may fail, and a `cd` into the folder with it.
+            analysis.perhaps(|analysis| {
+                analysis.make_folder(folder);
+                analysis.open(&format!("{}/.git", folder.sketch()).into(), WriteMode::Create);
+            });
         }
     }
 }
