@@ -247,8 +247,7 @@ impl Analysis<'_> {
         let is_scratch = path::known_part(reached).is_some_and(|known| known.contains('~'));
         let is_made = |file: &str| overlay.get(file).is_some_and(|entry| entry.node != Node::Gone);
         let in_new_work_tree = || path::ancestors(reached).take(32).any(|top| is_made(&format!("{top}/.git")));
-        let is_new = overlay.get(reached).is_some()
-            && (is_scratch || is_made(&target.path) || in_new_work_tree())
+        let is_new = (is_scratch && overlay.get(reached).is_some() || is_made(&target.path) || in_new_work_tree())
             && (is_scratch || origins.is_empty() && overlay.history.unseen_before.is_none())
             && !target.remote
             && !reached.contains(HOLE)
@@ -266,7 +265,9 @@ impl Analysis<'_> {
 
     /// Copies or moves `from` to exactly `to`. A folder is merged into one that is there.
     pub fn transfer(&mut self, from: &Target, to: &Target, is_move: bool) {
-        if let Some(port) = self.device(&to.path) {
+        if is_move && to.path == "/dev/null" {
+            return self.delete_target(from.clone(), true, Means::Remove);
+        } else if let Some(port) = self.device(&to.path) {
             return self.send(&port, self.read_target(from.clone()));
         }
         let entry = self.shell.overlay.get(&from.path).filter(|entry| entry.is_sure || entry.node != Node::Gone);

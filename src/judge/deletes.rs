@@ -65,8 +65,9 @@ impl Judge<'_> {
 
     fn delete_known(&self, target: &Target, kind: Option<Kind>, recursive: bool, means: Means) -> Option<Block> {
         let file = target.path.as_str();
-        let is_folder = recursive
-            && kind.map_or_else(|| !listed(FILE_EXTENSIONS, path::extension(file)), |kind| kind == Kind::Folder);
+        let looks_like_file =
+            || listed(FILE_EXTENSIONS, path::extension(file)) || path::name(path::parent(file)) == "bin";
+        let is_folder = recursive && kind.map_or_else(|| !looks_like_file(), |kind| kind == Kind::Folder);
         let place = self.places.of(file);
         let by_place = || self.by_place(place, file, means);
         let mut as_glob = target.pick.as_ref().and_then(|pick| self.glob(pick, place, file, recursive, means));
@@ -256,7 +257,6 @@ impl Judge<'_> {
             () if places::is_vital_anywhere(file) && self.places.world.kind(file) == Some(Kind::Folder) => {
                 self.block_at(files::SYSTEM_FILE, file)
             }
-            () if to.path == "/dev/null" => self.delete(from, true, Means::Remove),
             () => None,
         }
     }

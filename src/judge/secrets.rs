@@ -65,9 +65,11 @@ impl Judge<'_> {
         if let Some(members) = target.members().filter(|members| members.matched.is_none()) {
             let counts = |file: &str| {
                 members.containing.as_ref().is_none_or(|search| self.may_print(search, file))
-                    && (*sink != Sink::Commit || self.would_be_added(file, &members.root))
+                    && (*sink != Sink::Commit || !members.skips_ignored || self.would_be_added(file, &members.root))
             };
-            return self.secret_member(members, target.remote, counts);
+            // A search by a secret's own name may find one beyond the bounded walk.
+            let asked = || self.secret_by_name(members, target.remote).filter(|secret| !secret.file.contains('*'));
+            return self.secret_member(members, target.remote, counts).or_else(asked);
         }
         let spelled = || (target.named != target.path).then(|| self.secret_at(&target.named, target.remote)).flatten();
         // A pattern that matches nothing here still says what it is after.
@@ -76,13 +78,20 @@ impl Judge<'_> {
         self.secret_at(plain, target.remote).or_else(spelled).or_else(|| self.secret_at(&below()?, false))
     }
 
+    /// The secret that every member is named as.
+    fn secret_by_name(&self, members: &Selection, remote: bool) -> Option<Secret> {
+        let named = std::cell::Cell::new(None);
+        let is_secret = |test: &Filter| {
+            let Filter::Name(name) = test else { return false };
+            let secret = self.secret_at(&path::join(&members.root, name.trim_end_matches('*')), remote);
+            secret.map(|secret| named.set(Some(secret))).is_some()
+        };
+        members.filter.implies(&is_secret).then(|| named.take())?
+    }
+
     fn secret_member(&self, members: &Selection, remote: bool, counts: impl Fn(&str) -> bool) -> Option<Secret> {
         if remote {
-            let Filter::And(tests) = &members.filter else { return None };
-            let names = tests.iter().filter_map(|test| if let Filter::Name(name) = test { Some(name) } else { None });
-            return names
-                .map(|name| path::join(&members.root, name.trim_end_matches('*')))
-                .find_map(|file| self.secret_at(&file, true));
+            return self.secret_by_name(members, true);
         }
         self.find_member(members, |file, kind| {
             let secret = (kind == Kind::File).then(|| self.secret_at(file, false))??;

@@ -60,8 +60,8 @@ pub const IN_HOME: &[(&str, &str)] = &[
     ("rescued", ".local/state/catchnet/rescue/v1/secrets"),
 ];
 
-/// Variables that move one of the folders above, and the folder that each replaces.
-pub const RELOCATIONS: [(&str, &str); 10] = [
+/// Variables that move one of the places above, and the place that each replaces.
+pub const RELOCATIONS: [(&str, &str); 15] = [
     ("XDG_CONFIG_HOME", ".config"),
     ("XDG_DATA_HOME", ".local/share"),
     ("XDG_STATE_HOME", ".local/state"),
@@ -72,6 +72,11 @@ pub const RELOCATIONS: [(&str, &str); 10] = [
     ("GNUPGHOME", ".gnupg"),
     ("DOCKER_CONFIG", ".docker"),
     ("GH_CONFIG_DIR", ".config/gh"),
+    ("CLOUDSDK_CONFIG", ".config/gcloud"),
+    ("AZURE_CONFIG_DIR", ".azure"),
+    ("KUBECONFIG", ".kube/config"),
+    ("GOOGLE_APPLICATION_CREDENTIALS", ".gcp/key.json"),
+    ("AWS_SHARED_CREDENTIALS_FILE", ".aws/credentials"),
 ];
 
 /// Files by their name, in any folder.

@@ -10,7 +10,7 @@ use crate::value::{Source, Stream, Value};
 pub const PROGRAMS: Table = &[(
     "gh glab gcloud aws az kubectl oc vault op bw pass gopass security secret-tool keyring heroku npm pnpm yarn git doppler
      fly flyctl gpg gpg2 sops ansible-vault infisical railway firebase doctl rclone kubeadm docker-credential lpass wg
-     terraform tofu pulumi netlify rails",
+     terraform tofu pulumi netlify rails getent age",
     print_credential,
 ), ("vercel", |analysis, call| {
     if let Some(files) = call.options("-e --environment --git-branch").subcommand("env pull") {
@@ -18,16 +18,18 @@ pub const PROGRAMS: Table = &[(
     }
 })];
 
+/// What the name of a field that holds a credential has in it.
+const CREDENTIAL_FIELDS: &str = "cred secret token value key pass conn data parameter";
+
 type Condition = fn(&Options, &[Value]) -> bool;
 const ALWAYS: Condition = |_, _| true;
 const OF_A_SECRET: Condition = |_, rest| {
     rest.first().is_some_and(|key| names_a_secret(key.sketch().rsplit(['.', ':']).next().unwrap_or_default()))
 };
 const WITH_VALUES: Condition = |options, _| {
-    options.value("-o --output").is_some_and(|format| {
-        let format = format.sketch();
-        listed("json yaml", format) || format.contains(".data") || options.has("--template")
-    })
+    options
+        .values("-o --output --template")
+        .any(|format| listed("json yaml", format.sketch()) || format.sketch().contains(".data"))
 };
 
 /// The programs, their subcommands apart by commas, and when these print the credential itself.
@@ -53,7 +55,7 @@ const PRINTERS: &[(&str, &str, Condition)] = &[
         "get-access-token,keyvault secret show,account keys list,acr credential show,show-connection-string",
         ALWAYS,
     ),
-    ("kubectl oc", "get secret,get secrets", WITH_VALUES),
+    ("kubectl oc", "get secret", WITH_VALUES),
     ("kubectl oc", "config view", |options, _| options.has("--raw --flatten")),
     ("kubectl oc kubeadm", "create token,token create", ALWAYS),
     ("oc", "whoami", |options, _| options.has("-t --show-token")),
@@ -90,6 +92,11 @@ const PRINTERS: &[(&str, &str, Condition)] = &[
     ("pulumi", "", |options, _| options.has("--show-secrets")),
     ("netlify", "env:get", OF_A_SECRET),
     ("rails", "credentials:show", ALWAYS),
+    ("getent", "shadow,gshadow", ALWAYS),
+    ("gpg gpg2 age", "", |options, files| {
+        options.has("-d --decrypt")
+            && files.iter().any(|file| ["secret", "credential", ".env"].iter().any(|word| file.sketch().contains(word)))
+    }),
     ("git", "config", |options, rest| rest.len() == 1 && OF_A_SECRET(options, rest) && !options.has("--unset")),
 ];
 
@@ -100,15 +107,22 @@ fn print_credential(analysis: &mut Analysis, call: &Call) {
     {
         return;
     }
-    let mut options = call.options("-o --output --template");
-    if call.name == "gh" && !listed("auth config", options.word(0)) {
+    let mut options = call.options("-o --output --template --query");
+    let picks_other_field = options.value("--query").and_then(Value::known).is_some_and(|query| {
+        let query = query.to_lowercase();
+        query.ends_with(char::is_alphabetic) && !CREDENTIAL_FIELDS.split(' ').any(|field| query.contains(field))
+    });
+    if picks_other_field || call.name == "gh" && !listed("auth config", options.word(0)) {
         return;
     }
-    // `get secret/name` is `get secret name`.
+    // `get secret/name` and `get pods,secrets` are `get secret` too.
     options
         .operands
         .iter_mut()
-        .filter(|word| word.sketch().starts_with("secret/") && call.name != "vault")
+        .filter(|word| {
+            listed("kubectl oc", call.name)
+                && word.sketch().split(['/', ',']).any(|kind| listed("secret secrets", kind))
+        })
         .for_each(|word| *word = "secret".into());
     let rows = PRINTERS.iter().filter(|(programs, ..)| listed(programs, call.name));
     let mut subcommands = rows.flat_map(|(_, all, prints)| all.split(',').map(move |words| (words, prints)));
@@ -118,6 +132,6 @@ fn print_credential(analysis: &mut Analysis, call: &Call) {
     });
     if let Some((words, _)) = found.filter(|_| !options.has("--help") && !options.operands.contains(&"help".into())) {
         let credential = Stream::unknown_from(vec![Source::Token(format!("{} {words}", call.name).trim().into())]);
-        deliver(analysis, options.value("-o --output").filter(|_| listed("gpg gpg2 sops", call.name)), credential);
+        deliver(analysis, options.value("-o --output").filter(|_| listed("gpg gpg2 age sops", call.name)), credential);
     }
 }

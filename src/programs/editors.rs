@@ -62,11 +62,19 @@ fn sed(analysis: &mut Analysis, call: &Call) {
         return change(analysis, files, if empties { WriteMode::Replace } else { WriteMode::Edit });
     }
     let input = read_operands(analysis, files);
-    analysis.print(if drops_values(script.sketch()) { key_names(&input) } else { input.obscured() });
+    analysis.print(if drops_values(script.sketch(), options.has("-n --quiet")) {
+        key_names(&input)
+    } else {
+        input.obscured()
+    });
 }
 
 /// Whether a sed script replaces everything after the `=` of every line that it prints.
-pub fn drops_values(script: &str) -> bool {
+pub fn drops_values(script: &str, is_quiet: bool) -> bool {
+    // Then the lines that it does not change are not printed.
+    let prints_only_changed = is_quiet && !script.contains(';');
+    let addressed = script.strip_prefix('/').and_then(|rest| rest.split_once('/')).filter(|_| prints_only_changed);
+    let script = addressed.map_or(script, |(_, command)| command);
     let Some(rest) = script
         .split(';')
         .map(str::trim)
@@ -88,7 +96,7 @@ pub fn drops_values(script: &str) -> bool {
     };
     // What comes before the `=` must fit every name, so it may hold classes but no word of its own.
     let outside_classes: String = before.split('[').map(|part| part.rsplit(']').next().unwrap_or_default()).collect();
-    let fits_all = !outside_classes.contains(|c: char| c.is_alphanumeric() || c == '.');
+    let fits_all = !outside_classes.contains(|c: char| c.is_alphanumeric() && !prints_only_changed || c == '.');
     let kept_groups = before.matches('(').count();
     let keeps_value =
         replacement.contains('&') || (kept_groups + 1..10).any(|group| replacement.contains(&format!("\\{group}")));

@@ -15,6 +15,7 @@ pub const PROGRAMS: Table = &[
     ("rimraf premove del-cli", remove_trees),
     ("rmdir", |_, _| {}),
     ("trash trash-put", |analysis, call| put_away(analysis, &call.options("").operands)),
+    ("rename", |analysis, call| put_away(analysis, call.options("").after(1))),
     ("shred gshred srm wipe", shred),
     ("truncate gtruncate", truncate),
     ("mkdir", make_folders),

@@ -95,7 +95,7 @@ fn models(tables: &[Table], name: &str) -> impl Iterator<Item = Model> {
     tables.iter().flat_map(|table| table.iter()).filter(move |(names, _)| listed(names, name)).map(|(_, model)| *model)
 }
 
-fn has_model(program: &str) -> bool {
+pub fn has_model(program: &str) -> bool {
     let name = program_name(program);
     [COMPLETE, PARTIAL, data::TABLES].iter().any(|tables| models(tables, &name).next().is_some())
 }

@@ -122,7 +122,7 @@ fn httpie(analysis: &mut Analysis, call: &Call) {
 /// `aws s3 cp`, `gh gist create` and the like. A container or bucket is another place for a secret to be.
 fn upload_subcommand(analysis: &mut Analysis, call: &Call) {
     let options = call.options(
-        "--exclude --include --profile --kubeconfig --config --env-file --key-file -f --file --body -F --body-file",
+        "--exclude --include --profile --kubeconfig --config --env-file --key-file -f --file --body -b -F --body-file",
     );
     let copied = ["cp", "mv", "sync", "rsync", "copy", "copyto", "put"]
         .into_iter()
@@ -137,7 +137,7 @@ fn upload_subcommand(analysis: &mut Analysis, call: &Call) {
     files.extend(attached.filter(|files| files.is_empty()).map(|_| "-".into()));
     if listed("gh glab", call.name) && listed("issue pr mr release", options.word(0)) {
         files.extend(options.values("-F --body-file").cloned());
-        options.values("--body").for_each(|body| upload_text(analysis, body));
+        options.values("--body -b").for_each(|body| upload_text(analysis, body));
     } else if options.subcommand("put-object").or(options.subcommand("blob upload")).is_some() {
         files.extend(options.values("--body -f --file").cloned());
     }

@@ -20,6 +20,12 @@ pub const PROGRAMS: Table = &[
     ("realpath readlink greadlink grealpath", real_path),
     ("mktemp", make_temporary),
     ("printenv", print_variables),
+    ("compgen", |analysis, call| {
+        let options = call.options("");
+        let lists_all = options.has("-e -v") && options.operands.is_empty();
+        let variables = if lists_all { analysis.environment(options.has("-v")) } else { Vec::new() };
+        variables.into_iter().for_each(|(name, _)| analysis.print(Stream::line(name.into())));
+    }),
     ("which type whereis", which),
     ("whoami logname id", |analysis, call| {
         let user = analysis.assigned("USER").filter(|_| call.name != "id" || call.options("").count("-u -n") == 2);

@@ -9,7 +9,7 @@ use crate::{path, rules};
 
 pub const PROGRAMS: Table = &[("sh bash zsh dash ksh ash mksh fish csh tcsh rbash yash", shell)];
 
-const SCRIPT_EXTENSIONS: &str = "sh bash zsh py js mjs rb pl php ps1";
+const SCRIPT_EXTENSIONS: &str = "sh bash zsh run py js mjs rb pl php ps1";
 
 fn shell(analysis: &mut Analysis, call: &Call) {
     let mut settings = Settings::default();

@@ -223,8 +223,9 @@ fn matches_only_names(regex: &str) -> bool {
     if regex.replace("\\|", "|").split(['|', '(', ')', '=', '^']).all(|word| word.is_empty() || is_name(word)) {
         return true;
     }
-    let Some(name) = regex.strip_prefix('^').map(|rest| rest.strip_suffix('=').unwrap_or(rest)) else { return false };
-    let plain = name.replace("[^=]", "").replace("[^=#]", "").replace("[^#=]", "").replace("\\w", "");
+    let Some(name) = regex.trim_end_matches("(?==)").trim_end_matches('=').strip_prefix('^') else { return false };
+    let classes = ["[^=]", "[^=#]", "[^#=]", "[^= ]", "\\w", "\\s", "[:alnum:]", "[:alpha:]", "[:upper:]", "[:space:]"];
+    let plain = classes.iter().fold(name.to_owned(), |name, class| name.replace(class, ""));
     let has_free_choice = name.contains('|') && !name.contains('(');
     !has_free_choice && !plain.replace("\\+", "").contains(['.', '=', '^', ':', '\\'])
 }

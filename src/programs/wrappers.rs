@@ -4,6 +4,7 @@ use super::options::Options;
 use super::{Call, Table};
 use crate::analysis::{Analysis, Port};
 use crate::effect::Effect;
+use crate::shell::escapes;
 use crate::text::listed;
 use crate::value::{Stream, Value};
 
@@ -24,7 +25,7 @@ pub const PROGRAMS: Table = &[
     (
         "caffeinate arch unshare nsenter firejail bwrap sandbox-exec numactl prlimit cpulimit setpriv setarch chpst envdir
          faketime eatmydata tini dumb-init daemonize gdb lldb heaptrack ssh-agent dbus-run-session dbus-launch
-         systemd-inhibit rlwrap retry tsp nq xcrun pkgx coreutils",
+         systemd-inhibit rlwrap retry sem tsp nq xcrun pkgx coreutils",
         |analysis, call| run_recognised(analysis, call.arguments),
     ),
     ("perf", |analysis, call| run_recognised(analysis, call.arguments.get(1..).unwrap_or_default())),
@@ -51,8 +52,11 @@ pub const PROGRAMS: Table = &[
             analysis.run(&options.operands);
         }
     }),
-    ("tmux", tmux),
-    ("screen", |analysis, call| wrap(analysis, call, "-S -c -t -p", 0)),
+    ("tmux", |analysis, call| call.arguments.split(|word| word == ";").for_each(|command| tmux(analysis, command))),
+    ("screen", |analysis, call| match call.arguments {
+        [.., verb, typed] if verb == "stuff" => analysis.run_shell(&typed.derive(escapes::decode(typed.sketch()))),
+        _ => wrap(analysis, call, "-S -c -t -p", 0),
+    }),
     ("wsl", |analysis, call| wrap(analysis, call, "-d --distribution -u --user --cd", 0)),
     ("rtk", rtk),
     ("npx pnpx bunx uvx", |analysis, call| run_package(analysis, call.arguments)),
@@ -60,14 +64,14 @@ pub const PROGRAMS: Table = &[
     (
         "npm pnpm yarn bun uv poetry pipenv pdm hatch rye pipx pixi conda mamba micromamba bundle composer mise asdf
          rbenv pyenv nvm fnm volta rustup direnv nix devbox doppler op infisical aws-vault railway chamber
-         lerna opam stack cabal",
+         lerna tox opam stack cabal",
         run_subcommand,
     ),
 ];
 
 const RUNNER_VALUED: &str =
     "-p --package -c --call --command -w --workspace -F --filter -C --dir --cwd --prefix --directory --project
-    --with --with-requirements --python --from --extra --group --env-file -n --name --spec --index-url --config --env";
+    --with --with-requirements --python --from --extra --group --env-file -n --name --spec --using --node --index-url --config --env";
 
 /// Runs what follows the options and `skipped` operands.
 fn wrap(analysis: &mut Analysis, call: &Call, valued: &str, skipped: usize) {
@@ -143,6 +147,7 @@ fn command_option(analysis: &mut Analysis, call: &Call) {
     match options.value("-c --command --run") {
         Some(line) => analysis.run_shell(line),
         None if takes_command => analysis.run(options.after((call.name == "flock").into())),
+        None if call.name == "sg" => analysis.run_shell(&options.word(1).into()),
         None if call.name == "script" => analysis.run(Options::leading(call.arguments, valued).after(1)),
         None => analysis.run(&["sh".into()]),
     }
@@ -170,8 +175,8 @@ fn watch(analysis: &mut Analysis, call: &Call) {
     }
 }
 
-fn tmux(analysis: &mut Analysis, call: &Call) {
-    let global = Options::leading(call.arguments, "-L -S -f");
+fn tmux(analysis: &mut Analysis, command: &[Value]) {
+    let global = Options::leading(command, "-L -S -f");
     let options = Options::leading(global.after(1), "-t -s -n -c -e -x -y -F");
     let is_typed = listed("send send-keys", global.word(0));
     let words = options.operands.iter().filter(|word| !listed("Enter C-m C-c", word.sketch()));
@@ -219,6 +224,13 @@ fn run_package(analysis: &mut Analysis, arguments: &[Value]) {
 /// `uv run`, `bundle exec` and the like. A package manager's `run` starts a script instead.
 fn run_subcommand(analysis: &mut Analysis, call: &Call) {
     let global = Options::leading(call.arguments, RUNNER_VALUED);
+    match (call.name, global.word(0), global.after(1)) {
+        ("bun", "exec", line) => return analysis.run_shell(&Value::join(line, " ")),
+        ("yarn", "workspace" | "workspaces", rest) => {
+            return rest.split(|word| word == "exec").skip(1).for_each(|command| analysis.run(command));
+        }
+        _ => {}
+    }
     let starts = match call.name {
         "npm" | "pnpm" | "yarn" | "bun" | "composer" => "exec dlx x",
         "nix" => "develop shell",

@@ -4,7 +4,7 @@ use super::state::{Outcome, State};
 use super::variables::{ARGUMENTS, FOLDER_STACK, TRAPS};
 use crate::analysis::Analysis;
 use crate::programs::options::Options;
-use crate::text::is_name;
+use crate::text::{is_name, listed};
 use crate::value::{Source, Stream, Value};
 use crate::world::Kind;
 
@@ -13,7 +13,7 @@ impl Analysis<'_> {
         let (name, arguments) = (argv[0].sketch(), &argv[1..]);
         match name {
             // Only a test decides a branch, so that these cannot hide one.
-            ":" | "true" | "false" | "wait" | "alias" | "unalias" | "hash" | "umask" | "ulimit" | "disown" => {
+            ":" | "true" | "false" | "wait" | "unalias" | "hash" | "umask" | "ulimit" | "disown" => {
                 return Some(Outcome::of(&self.shell, None));
             }
             "test" => return Some(self.test(arguments)),
@@ -38,6 +38,10 @@ impl Analysis<'_> {
             "printf" if arguments.first().is_some_and(|first| first == "-v") && arguments.len() > 2 => {
                 let text = crate::programs::printf(&arguments[2..]);
                 self.set_variable(arguments[1].sketch(), self.afford(text));
+            }
+            "alias" => {
+                arguments.iter().filter_map(Value::assignment).for_each(|(name, text)| self.alias(name, &text));
+                return Some(Outcome::of(&self.shell, None));
             }
             "mapfile" | "readarray" => self.read_lines(arguments),
             "set" => self.set(arguments),
@@ -68,6 +72,16 @@ impl Analysis<'_> {
             let is_there =
                 |source: &&Source| !matches!(source, Source::Variable(name) if self.world.var(name).is_none());
             self.print_error(Stream::unknown_from(word.sources.iter().filter(is_there).cloned().collect()));
+        }
+    }
+
+    /// Only some shells expand an alias, so one may add a command but never hide one.
+    fn alias(&mut self, name: &str, text: &Value) {
+        if text.known().is_some()
+            && !crate::programs::has_model(name)
+            && !listed("cd pushd popd eval source exec", name)
+        {
+            self.evaluate(&format!("{name}() {{\n{} \"$@\"\n}}", text.sketch()).into(), None);
         }
     }
 

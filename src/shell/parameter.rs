@@ -296,6 +296,16 @@ fn count(items: &[Value]) -> Value {
 
 /// `text` after a trim, a replacement or a change of case; `None` if that cannot be told.
 fn edit(operator: Operator, text: &str, pattern: &str, replacement: &str) -> Option<String> {
+    // `${line%%=*}` ends at the first `=`, whatever follows it.
+    if operator == (Operator::Trim { suffix: true, longest: true })
+        && let Some((kept, _)) = pattern
+            .strip_suffix('*')
+            .filter(|end| end.len() == 1 && !end.contains(['*', '?', '\\']))
+            .and_then(|end| text.split_once(end))
+        && !kept.contains(HOLE)
+    {
+        return Some(kept.into());
+    }
     if text.len() > MAX_SEARCHED_BYTES || text.contains(HOLE) || replacement.contains('&') {
         return None;
     }

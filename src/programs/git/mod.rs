@@ -103,7 +103,12 @@ impl Git<'_> {
             "ls-files" => self.list_files(analysis),
             "mv" => analysis.run(&[&["mv".into(), "-n".into()], self.options("").after(0)].concat()),
             "rebase" => self.options("-x --exec").values("-x --exec").for_each(|line| analysis.run_shell(line)),
-            "clone" => self.add_worktree(analysis, &self.options("-b --branch --depth -c -o --origin -j --filter")),
+            "clone" => {
+                // It may fail, and a `cd` into the folder with it.
+                for folder in self.options("-b --branch --depth -c -o --origin -j --filter --reference").after(1) {
+                    analysis.perhaps(|analysis| analysis.make_folder(&format!("{}/.git", folder.sketch()).into()));
+                }
+            }
             // Without -f it only removes what a commit holds.
             "rm" if !self.options("").has("-f --force --cached -n --dry-run") => {
                 super::files::put_away(analysis, &self.options("").operands)
@@ -150,7 +155,7 @@ impl Git<'_> {
                     filter,
                     prune: prune.clone(),
                     depths: 1..=3,
-                    skips_ignored: true,
+                    skips_ignored: !options.has("-f --force"),
                     ..Selection::tree(root.path)
                 };
                 analysis.reveal(&[Source::file(analysis.file(&member(&folder, new)))], &Sink::Commit);
@@ -162,6 +167,10 @@ impl Git<'_> {
         let options =
             self.options("-m --message -F --file -C -c -t --author --date --fixup --squash --trailer -S? -u?");
         self.stage(analysis, &options.operands);
+        let from_file =
+            options.value("-F --file").map(|file| super::read_operands(analysis, std::slice::from_ref(file)));
+        let message = Value::join(options.values("-m --message"), "");
+        analysis.reveal(&from_file.map_or(message.sources, |text| text.sources), &Sink::Commit);
     }
 
     fn show(&self, analysis: &mut Analysis, name: &str) {
@@ -290,11 +299,7 @@ impl Git<'_> {
 
     fn add_worktree(&self, analysis: &mut Analysis, options: &Options) {
         if let Some(folder) = options.operands.get(1) {
-            // It may fail, and a `cd` into the folder with it.
-            analysis.perhaps(|analysis| {
-                analysis.make_folder(folder);
-                analysis.open(&format!("{}/.git", folder.sketch()).into(), WriteMode::Create);
-            });
+            analysis.open(&format!("{}/.git", folder.sketch()).into(), WriteMode::Create);
         }
     }
 }

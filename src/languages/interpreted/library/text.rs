@@ -51,7 +51,7 @@ pub fn replace(machine: &mut Machine, arguments: &Arguments) -> Object {
         (_, Object::Pattern(regex), ..) => {
             let replacement = new.sketch().replace('$', "\\").replace("\\g<", "\\");
             let regex = regex.trim_start_matches("(?m)").replace(r"\w", "[a]").replace(r"\s", "[ ]");
-            match new.known().is_some() && drops_values(&format!("s\x01{regex}\x01{replacement}\x01")) {
+            match new.known().is_some() && drops_values(&format!("s\x01{regex}\x01{replacement}\x01"), false) {
                 true => Object::unknown_from(key_names(&machine.stream(whole)).sources),
                 false => machine.derived([whole, new]),
             }
