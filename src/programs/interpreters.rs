@@ -88,7 +88,9 @@ fn python(analysis: &mut Analysis, call: &Call) {
     if options.has("-h -V --help --version") {
         return;
     } else if let Some(module) = options.value("-m") {
-        if module == "json.tool" {
+        if listed("venv virtualenv base64", module.sketch()) {
+            return analysis.run(&[std::slice::from_ref(module), &operands].concat());
+        } else if module == "json.tool" {
             let files = Options::read(&operands, "--indent").operands;
             let content = read_operands(analysis, &files[..files.len().min(1)]).obscured();
             return match files.get(1) {

@@ -106,7 +106,8 @@ impl Git<'_> {
             "clone" => {
                 // It may fail, and a `cd` into the folder with it.
                 for folder in self.options("-b --branch --depth -c -o --origin -j --filter --reference").after(1) {
-                    analysis.perhaps(|analysis| analysis.make_folder(&format!("{}/.git", folder.sketch()).into()));
+                    analysis
+                        .perhaps(|analysis| analysis.make_folder(&format!("{}/.git/objects", folder.sketch()).into()));
                 }
             }
             // Without -f it only removes what a commit holds.
