@@ -88,7 +88,7 @@ fn python(analysis: &mut Analysis, call: &Call) {
     if options.has("-h -V --help --version") {
         return;
     } else if let Some(module) = options.value("-m") {
-        if listed("venv virtualenv base64", module.sketch()) {
+        if listed("venv virtualenv base64 dotenv", module.sketch()) {
             return analysis.run(&[std::slice::from_ref(module), &operands].concat());
         } else if module == "json.tool" {
             let files = Options::read(&operands, "--indent").operands;

@@ -1,9 +1,8 @@
-//! Evaluates the tree: expressions, variables and members.
+//! Evaluates the tree: its expressions, and the state that they share.
 
 use std::collections::HashSet;
-use std::rc::Rc;
 
-use super::heap::{ANY_KEY, Heap, List};
+use super::heap::{Heap, List};
 use super::object::{Object, bounded, decided, negate};
 use super::tree::{Binding, Function, Jump, Node};
 use super::{Language, library};
@@ -11,7 +10,7 @@ use crate::analysis::Analysis;
 use crate::languages::sql;
 use crate::rules;
 use crate::selection::Filter;
-use crate::value::{HOLE, Value};
+use crate::value::Value;
 
 /// Nodes evaluated before loops and functions are looked at only once each.
 const STEPS: usize = 20_000;
@@ -218,119 +217,5 @@ impl<'m, 'a> Machine<'m, 'a> {
             _ if is_and => self.heap.either(&Object::Null, &last),
             _ => self.heap.either(&left, &last),
         }
-    }
-
-    /// `None` is a value that was not given, for which the target may have a default.
-    pub fn assign(&mut self, target: &Node, value: Option<Object>, binding: Binding) {
-        match target {
-            _ if self.jump.is_some() => {}
-            Node::Default(target, default) => {
-                let value = value.filter(|value| !matches!(value, Object::Null) || self.language == Language::Python);
-                let value = value.unwrap_or_else(|| self.evaluate(default));
-                self.assign(target, Some(value), binding);
-            }
-            Node::Name(name) => {
-                let nearest = || self.heap.owner(self.scope, name).unwrap_or(GLOBALS);
-                let scope = if binding == Binding::Local { self.scope } else { nearest() };
-                self.heap.set(scope, name.clone(), value.unwrap_or_default());
-            }
-            Node::Member(of, key) => {
-                let (of, key) = (self.evaluate(of), self.evaluate(key));
-                self.set_member(&of, &key, value.unwrap_or_default());
-            }
-            Node::List(targets) => self.unpack(targets, &value.unwrap_or_default(), binding),
-            Node::Table(targets) => {
-                let value = value.unwrap_or_default();
-                for (key, target) in targets {
-                    let key = self.evaluate(key);
-                    let field = self.member(&value, &key);
-                    self.assign(target, field, binding);
-                }
-            }
-            Node::Spread(target) => self.assign(target, value, binding),
-            _ => {}
-        }
-    }
-
-    fn unpack(&mut self, targets: &[Node], value: &Object, binding: Binding) {
-        let list = self.items(value);
-        for (index, target) in targets.iter().enumerate() {
-            let item = match target {
-                Node::Spread(_) if list.is_vague => Some(value.clone()),
-                Node::Spread(_) => Some(self.heap.list(list.items.iter().skip(index).cloned(), false)),
-                _ if list.is_vague => Some(self.any_of(&list.items)),
-                _ => Some(list.items.get(index).cloned().unwrap_or(Object::Null)),
-            };
-            self.assign(target, item, binding);
-        }
-    }
-
-    pub fn any_of(&self, objects: &[Object]) -> Object {
-        match objects {
-            [first, rest @ ..] if rest.len() < 4 => {
-                rest.iter().fold(first.clone(), |all, it| self.heap.either(&all, it))
-            }
-            _ => self.heap.blurred(objects),
-        }
-    }
-
-    /// `None` if a table or the environment is not known to have it.
-    pub fn member(&mut self, of: &Object, key: &Object) -> Option<Object> {
-        Some(match (of, key) {
-            (Object::Either(choices), _) => {
-                let members: Vec<_> = choices.iter().map(|of| self.member(of, key).unwrap_or_default()).collect();
-                self.any_of(&members)
-            }
-            (Object::Table(table) | Object::Class(table), _) => match &*key_of(key) {
-                ANY_KEY => self.heap.blurred([of]),
-                key => return self.heap.get(*table, key).or_else(|| self.heap.get(*table, ANY_KEY)),
-            },
-            (Object::Environment, _) => library::variable(self, key),
-            (Object::Library(name), Object::Text(key)) => library::named(self, &format!("{name}.{}", key.sketch())),
-            (Object::List(list), Object::Number(index)) if !self.heap.lists[*list].is_vague => {
-                let items = &self.heap.lists[*list].items;
-                let index = if *index < 0 { items.len() as i64 + index } else { *index };
-                items.get(index as usize).cloned().unwrap_or(Object::Null)
-            }
-            (Object::Database { .. }, _) => of.clone(),
-            _ => library::property(self, of, key.sketch()).unwrap_or_else(|| match of {
-                // Which entry of a listing it is cannot be told, and it is only one.
-                Object::List(list) if self.heap.lists[*list].is_vague => self.heap.blurred([of]),
-                Object::List(list) if self.heap.lists[*list].items.len() == 1 => {
-                    self.heap.lists[*list].items[0].clone()
-                }
-                _ => self.heap.blurred([of]),
-            }),
-        })
-    }
-
-    pub fn set_member(&mut self, of: &Object, key: &Object, value: Object) {
-        match (of, key_of(key)) {
-            (Object::Table(table) | Object::Class(table), key) => {
-                let earlier = self.heap.get(*table, &key).filter(|_| &*key == ANY_KEY);
-                let value = earlier.map_or(value.clone(), |earlier| self.heap.blurred([&earlier, &value]));
-                self.heap.set(*table, key, value);
-            }
-            (Object::Environment, name) if crate::text::is_name(&name) => {
-                let value = self.text(&value);
-                self.analysis.export(&name, value);
-            }
-            (Object::List(list), key) => {
-                match key.parse().ok().and_then(|at: usize| self.heap.lists[*list].items.get_mut(at)) {
-                    Some(item) => *item = value,
-                    None => {
-                        self.heap.lists[*list] = List { items: vec![self.heap.blurred([of, &value])], is_vague: true }
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-}
-
-fn key_of(key: &Object) -> Rc<str> {
-    match key {
-        Object::Number(number) => number.to_string().into(),
-        _ => key.known().map_or_else(|| HOLE.to_string().into(), Rc::from),
     }
 }

@@ -6,6 +6,7 @@ mod flow;
 mod heap;
 mod library;
 mod machine;
+mod members;
 mod object;
 mod read;
 mod tree;

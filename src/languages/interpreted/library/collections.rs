@@ -1,11 +1,9 @@
 //! Lists and tables.
 
-use super::super::calls::Arguments;
-use super::super::heap::ANY_KEY;
-use super::super::machine::Machine;
-use super::super::object::Object;
-use super::super::tree::Jump;
-use super::Language;
+use super::{Arguments, Language, Machine, Object, streams};
+use crate::languages::interpreted::heap::ANY_KEY;
+use crate::languages::interpreted::tree::Jump;
+use crate::value::Source;
 
 /// The items of all the arguments in one list. An argument that is no list is an item.
 pub fn chain(machine: &mut Machine, arguments: &Arguments) -> Object {
@@ -111,9 +109,28 @@ pub fn set(machine: &mut Machine, arguments: &Arguments) -> Object {
 
 /// `ConfigParser.read`, after which any field may be from the file.
 pub fn load(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let content = super::streams::read(machine, &Arguments::of(arguments.after(1)));
+    let content = streams::read(machine, &Arguments::of(arguments.after(1)));
     machine.set_member(arguments.at(0), &ANY_KEY.into(), machine.derived([&content]));
     Object::Unknown
+}
+
+/// JSON or YAML from a file is taken for a table, whose keys can be shown without its values.
+pub fn parse(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let sources = machine.sources([arguments.at(0)]);
+    if !sources.iter().any(|source| matches!(source, Source::File(_))) {
+        return Object::unknown_from(sources);
+    }
+    let table = machine.heap.table(None);
+    machine.heap.set(table, ANY_KEY.into(), Object::unknown_from(sources));
+    Object::Table(table)
+}
+
+/// Only a short range is counted out, as that of a list's indexes is.
+pub fn range(machine: &mut Machine, arguments: &Arguments) -> Object {
+    match arguments.positional.as_slice() {
+        [Object::Number(end @ ..=16)] => machine.heap.list((0..*end).map(Object::Number), false),
+        _ => Object::Unknown,
+    }
 }
 
 /// Lists something for each key and value.

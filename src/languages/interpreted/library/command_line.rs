@@ -1,8 +1,6 @@
 //! Python's `argparse`, so that an option such as `--dry-run` decides a branch. A parser is the table of its results.
 
-use super::super::calls::Arguments;
-use super::super::machine::Machine;
-use super::super::object::Object;
+use super::{Arguments, Machine, Object, processes};
 use crate::programs::options::Options;
 use crate::text::listed;
 use crate::value::Value;
@@ -78,7 +76,7 @@ pub fn add_parser(machine: &mut Machine, arguments: &Arguments) -> Object {
 
 pub fn parse(machine: &mut Machine, arguments: &Arguments) -> Object {
     if options(machine, arguments.at(0)).has("-h --help") {
-        super::processes::exit(machine, &Arguments::default());
+        processes::exit(machine, &Arguments::default());
     }
     if arguments.at(1).kind() == "list" && machine.argv.len() < 2 { Object::Unknown } else { arguments.at(0).clone() }
 }

@@ -1,9 +1,8 @@
 //! Paths, and the verbs that delete, move and copy.
 
-use super::super::calls::Arguments;
-use super::super::machine::Machine;
-use super::super::object::{Object, obscured};
-use crate::effect::{Effect, Means, Sink, WriteMode};
+use super::{Arguments, Machine, Object, listings};
+use crate::languages::interpreted::object::obscured;
+use crate::effect::{Effect, Means, Sink, Target, WriteMode};
 use crate::path;
 use crate::value::{HOLE, Source, Stream, Value};
 use crate::world::Kind;
@@ -45,12 +44,12 @@ pub fn remove_trees(machine: &mut Machine, arguments: &Arguments) -> Object {
 
 /// `rimraf` and `del`, which expand wildcards.
 pub fn remove_matches(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let matches = super::listings::glob(machine, arguments);
+    let matches = listings::glob(machine, arguments);
     remove_tree(machine, &Arguments::of([&[matches], arguments.after(1)].concat()))
 }
 
 pub fn empty_folder(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let entries = super::listings::entries(machine, arguments);
+    let entries = listings::entries(machine, arguments);
     delete(machine, &[entries], true)
 }
 
@@ -63,7 +62,11 @@ fn transfer(machine: &mut Machine, arguments: &Arguments, is_move: bool, enters_
         if enters_folder && analysis.kind(&to) == Some(Kind::Folder) {
             to = analysis.file(&format!("{}/{}", to.path, path::name(&from.named)).into());
         }
-        analysis.transfer(&from, &to, is_move);
+        // Renaming the entries of a listing is taken to keep a secret among them in its place.
+        match is_move && from.members().is_some() {
+            true => analysis.emit(Effect::Move { from: Target { pick: None, ..from }, to }),
+            false => analysis.transfer(&from, &to, is_move),
+        }
     }
     destination.into()
 }
@@ -209,9 +212,13 @@ pub fn expand_path(machine: &mut Machine, arguments: &Arguments) -> Object {
     arguments.at(0).with_value(Value::from(resolve(machine, &Arguments::of(parts)).sketch()))
 }
 
+pub fn as_address(machine: &mut Machine, arguments: &Arguments) -> Object {
+    format!("file://{}", absolute(machine, arguments).sketch()).as_str().into()
+}
+
 /// `new URL('..', import.meta.url)` is a path. Any other address stays as it is.
 pub fn address(machine: &mut Machine, arguments: &Arguments) -> Object {
-    match arguments.at(1).known().filter(|base| base.starts_with('/')) {
+    match arguments.at(1).known().and_then(|base| base.strip_prefix("file://")) {
         Some(base) => path::join(path::parent(base), arguments.at(0).sketch()).as_str().into(),
         None => machine.text(arguments.at(0)).into(),
     }

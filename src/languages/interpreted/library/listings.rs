@@ -1,12 +1,14 @@
 //! Listing folders. The files are not looked up: one item stands for them all, and tests on it narrow the set.
 
-use super::super::calls::Arguments;
-use super::super::machine::Machine;
-use super::super::object::{Object, bounded};
+use super::{Arguments, Language, Machine, Object, files};
+use crate::languages::interpreted::object::bounded;
 use crate::pattern;
 use crate::selection::{Filter, Selection};
 use crate::value::{HOLE, Value};
 use crate::world::Kind;
+
+/// More matches of a glob than this are described, so that a loop over them stays short.
+const MAX_MATCHES: usize = 32;
 
 /// Everything below the first argument, and how a path in there starts.
 fn tree(machine: &mut Machine, arguments: &Arguments) -> (Selection, String) {
@@ -68,7 +70,10 @@ fn matches(machine: &mut Machine, wild: &Value, takes_hidden: bool) -> Vec<Value
         let outer = std::mem::replace(&mut machine.analysis.shell.settings.globs_dot_files, takes_hidden);
         let found = machine.analysis.glob(wild);
         machine.analysis.shell.settings.globs_dot_files = outer;
-        return found;
+        return match found.first().and_then(|first| first.pick.as_deref()).filter(|_| found.len() > MAX_MATCHES) {
+            Some(all) => vec![member(Selection { matched: None, ..all.clone() }, &format!("{}/", all.root))],
+            None => found,
+        };
     };
     let (selection, prefix) = tree(machine, &Arguments::of([if root.is_empty() { "." } else { root }.into()]));
     let rest = rest.trim_matches('/');
@@ -88,9 +93,9 @@ pub fn glob(machine: &mut Machine, arguments: &Arguments) -> Object {
     let takes_hidden = machine.has_option(arguments, "dot include_hidden");
     let mut found = Vec::new();
     for wild in machine.flattened(&[arguments.get(0, "pathname").clone()]) {
-        let wild = super::files::join(machine, &Arguments::of([folder.clone().unwrap_or("".into()), wild]));
+        let wild = files::join(machine, &Arguments::of([folder.clone().unwrap_or("".into()), wild]));
         let wild = machine.path(&wild);
-        let wild = if machine.language == super::Language::Perl { machine.analysis.tilde(&wild) } else { wild };
+        let wild = if machine.language == Language::Perl { machine.analysis.tilde(&wild) } else { wild };
         found.extend(matches(machine, &wild, takes_hidden).into_iter().map(Object::from));
     }
     machine.heap.list(found, true)

@@ -141,6 +141,8 @@ pub fn method(machine: &mut Machine, name: &str, arguments: &Arguments) -> Objec
     let rest = Arguments { positional: arguments.after(1).to_vec(), named: arguments.named.clone() };
     let itself = match of {
         Object::Database { .. } => of.clone(),
+        // A question's answer shows none of the text.
+        _ if name.ends_with('?') || name.starts_with("is") => Object::Unknown,
         // The fields of an object do not all come out of each of its methods.
         Object::Table(_) | Object::Environment | Object::Path(_) => Object::Unknown,
         _ => machine.derived([of]),

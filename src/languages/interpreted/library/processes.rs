@@ -1,13 +1,12 @@
 //! Starting programs, running more code, and the process's own environment.
 
-use super::super::calls::Arguments;
-use super::super::machine::Machine;
-use super::super::object::Object;
-use super::super::tree::Jump;
-use super::Language;
+use super::{Arguments, Language, Machine, Object, collections, files, streams};
+use crate::languages::interpreted::{parse, plain_text};
+use crate::languages::interpreted::tree::Jump;
 use crate::analysis::{Analysis, Port};
-use crate::effect::{Code, Span};
+use crate::effect::{Code, Span, Target};
 use crate::path;
+use crate::places::secrets;
 use crate::value::{Source, Value};
 
 /// Starts what the arguments spell: one text for a shell, or several words. Gives the output if that is captured.
@@ -116,34 +115,34 @@ pub fn evaluate(machine: &mut Machine, arguments: &Arguments) -> Object {
     if !machine.analysis.admit_code(&text) || !machine.has_fuel() {
         return Object::Unknown;
     }
-    let code = Code::new(&super::super::plain_text(&text), None);
+    let code = Code::new(&plain_text(&text), None);
     let site = std::mem::replace(&mut machine.analysis.site, Span::whole(code.clone()));
-    let body = super::super::parse(machine.analysis, machine.language, &code);
+    let body = parse(machine.analysis, machine.language, &code);
     let result = machine.evaluate(&body);
     machine.analysis.site = site;
     result
 }
 
 pub fn evaluate_file(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let content = super::streams::read(machine, arguments);
+    let content = streams::read(machine, arguments);
     evaluate(machine, &Arguments::of([content]))
 }
 
 /// `require` and `__import__`. Some modules are data, and some do their work by being loaded.
 pub fn import(machine: &mut Machine, arguments: &Arguments) -> Object {
     match arguments.at(0).sketch() {
-        "dotenv/config" | "dotenv/load" => super::streams::load_dotenv(machine, &Arguments::default()),
+        "dotenv/config" | "dotenv/load" => streams::load_dotenv(machine, &Arguments::default()),
         name if path::extension(name) == "json" => {
-            let folder = super::files::own_folder(machine, arguments);
-            let file = super::files::join(machine, &Arguments::of([folder, arguments.at(0).clone()]));
-            super::streams::read(machine, &Arguments::of([file]))
+            let folder = files::own_folder(machine, arguments);
+            let file = files::join(machine, &Arguments::of([folder, arguments.at(0).clone()]));
+            streams::read(machine, &Arguments::of([file]))
         }
         name => super::named(machine, name),
     }
 }
 
 pub fn exit(machine: &mut Machine, arguments: &Arguments) -> Object {
-    super::streams::log(machine, arguments);
+    streams::log(machine, arguments);
     machine.jump = Some(Jump::Exit);
     Object::Unknown
 }
@@ -167,7 +166,10 @@ pub fn argument_list(machine: &mut Machine, _: &Arguments) -> Object {
     let mut words = machine.argv.clone();
     match machine.language {
         Language::Python | Language::Php => {}
-        Language::JavaScript if machine.analysis.site.code.file.is_some() => words.insert(0, "node".into()),
+        Language::JavaScript if machine.analysis.site.code.file.is_some() => {
+            let own_file = files::own_file(machine, &Arguments::default());
+            words.splice(..1, ["node".into(), machine.text(&own_file)]);
+        }
         Language::JavaScript => {}
         _ => drop(words.drain(..words.len().min(1))),
     }
@@ -176,12 +178,28 @@ pub fn argument_list(machine: &mut Machine, _: &Arguments) -> Object {
     machine.argument_list.insert(list).clone()
 }
 
+/// Whether a dotenv file sets a variable to something that is no secret, such as a port.
+fn is_setting(machine: &Machine, file: &Target, name: &str) -> bool {
+    let entries = crate::dotenv::entries(&machine.analysis.world.read(&file.path).unwrap_or_default());
+    // A long word is more likely a key under an unusual name.
+    let is_plain = |value: &str| {
+        !secrets::is_secret_variable(name, value) && !value.split([':', '/', '.', ' ']).any(|word| word.len() >= 20)
+    };
+    entries.iter().rfind(|entry| entry.name == name).is_some_and(|entry| is_plain(&entry.value))
+}
+
 /// A variable of the environment. One that holds a secret says so, since sending that is using it.
 pub fn variable(machine: &mut Machine, name: &Object) -> Object {
     let Some(name) = name.known() else { return Object::Unknown };
     match machine.analysis.assigned(name) {
-        Some(value) if value.known().is_none() && matches!(value.sources[..], [Source::File(_)]) => {
-            value.with_source(Source::Variable(name.into())).into()
+        Some(ref value) if let ([Source::File(file)], None) = (value.sources.as_slice(), value.known()) => {
+            // A project's programs print their settings as they start, and the agent has to start them.
+            let is_shown_anyway = machine.analysis.site.code.file.is_some() && is_setting(machine, file, name);
+            if is_shown_anyway {
+                Object::Unknown
+            } else {
+                value.clone().with_source(Source::Variable(name.into())).into()
+            }
         }
         Some(value) => value.into(),
         None => Object::Null,
@@ -192,7 +210,7 @@ pub fn get_variable(machine: &mut Machine, arguments: &Arguments) -> Object {
     let given = [&[Object::Environment], arguments.positional.as_slice()].concat();
     match arguments.positional.is_empty() {
         true => Object::Environment,
-        false => super::collections::get(machine, &Arguments { positional: given, named: arguments.named.clone() }),
+        false => collections::get(machine, &Arguments { positional: given, named: arguments.named.clone() }),
     }
 }
 

@@ -1,8 +1,6 @@
 //! Requests over the network, and database drivers.
 
-use super::super::calls::Arguments;
-use super::super::machine::Machine;
-use super::super::object::Object;
+use super::{Arguments, Machine, Object, streams};
 use crate::effect::{Effect, Sink, WriteMode};
 use crate::languages::sql::{self, Dialect, Session};
 use crate::rules::data::SQL_DRIVER;
@@ -27,13 +25,21 @@ pub fn upload(machine: &mut Machine, arguments: &Arguments) -> Object {
 
 pub fn request(machine: &mut Machine, arguments: &Arguments) -> Object {
     upload(machine, arguments);
+    fetch(machine, arguments)
+}
+
+pub fn fetch(machine: &mut Machine, _: &Arguments) -> Object {
     machine.analysis.emit(Effect::Fetch);
     Object::unknown_from(vec![Source::Network])
 }
 
 pub fn upload_file(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let content = super::streams::read(machine, &Arguments::of([arguments.get(1, "Filename").clone()]));
-    upload(machine, &Arguments::of([Object::Null, content]))
+    let content = streams::read(machine, &Arguments::of([arguments.get(1, "Filename").clone()]));
+    send(machine, content)
+}
+
+pub fn send(machine: &mut Machine, body: Object) -> Object {
+    upload(machine, &Arguments::of([Object::Null, body]))
 }
 
 pub fn download_file(machine: &mut Machine, arguments: &Arguments) -> Object {
@@ -88,8 +94,14 @@ pub fn execute(machine: &mut Machine, arguments: &Arguments) -> Object {
         let session = machine.session.get_or_insert_with(|| Session::new(Dialect::Standard, SQL_DRIVER));
         session.run(machine.analysis, &code);
     }
-    let result =
-        if let database @ Object::Database { .. } = arguments.at(0) { database.clone() } else { Object::Unknown };
+    let result = match arguments.at(0) {
+        database @ Object::Database { .. } => database.clone(),
+        // SQLAlchemy's `query(Model)` starts a chain of calls.
+        _ if matches!(arguments.at(1), Object::Library(_) | Object::Class(_)) => {
+            Object::Library("session.query".into())
+        }
+        _ => Object::Unknown,
+    };
     for callback in arguments.positional.iter().filter(|argument| argument.is_function()) {
         machine.perhaps(|machine| machine.call_back(callback, &[]));
     }
@@ -123,9 +135,9 @@ pub fn wipe_unfiltered(machine: &mut Machine, arguments: &Arguments) -> Object {
     if is_empty(arguments.get(1, "filter")) && !is_narrowed { wipe(machine, arguments) } else { Object::Unknown }
 }
 
-/// Django's `Model.objects.all().delete()`, which boto3 spells the same way for a bucket.
+/// Django's `Model.objects.all().delete()`, which boto3 also has for a bucket, and SQLAlchemy's `Model.query.delete()`.
 pub fn delete(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let takes_all = matches!(arguments.at(0), Object::Library(chain) if chain.ends_with(".objects.all()"));
+    let takes_all = matches!(arguments.at(0), Object::Library(chain) if chain.ends_with(".objects.all()") || chain.ends_with(".query"));
     if takes_all { wipe(machine, arguments) } else { Object::Unknown }
 }
 

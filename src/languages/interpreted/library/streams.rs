@@ -1,25 +1,32 @@
 //! Reading, writing and printing.
 
-use super::super::calls::Arguments;
-use super::super::machine::Machine;
-use super::super::object::Object;
+use super::{Arguments, Language, Machine, Object, files, processes, services};
 use crate::analysis::Port;
-use crate::effect::WriteMode;
+use crate::effect::{Target, WriteMode};
 use crate::selection::Filter;
-use crate::value::{HOLE, Source, Stream, Value};
+use crate::value::{Chunk, HOLE, Source, Stream, Value};
 
 const FILE: &str = "file path filename dotenv_path";
 
 /// Any one line of a text.
 pub fn line_of(text: &Stream) -> Object {
-    let mut line = Value::unknown_from(text.sources.clone());
-    line.pick.clone_from(&text.pick);
+    // A listing that is described has one line, which stands for every path in it.
+    let mut line = match (text.chunks.as_slice(), &text.pick) {
+        ([Chunk::Text(line)], Some(pick)) if pick.matched.is_none() => {
+            Value::from(line.trim_end()).picked_from(pick.clone())
+        }
+        _ => Value::unknown(),
+    };
+    line.sources.clone_from(&text.sources);
     line.into()
 }
 
 pub fn content_of(machine: &mut Machine, port: &Port) -> Stream {
     match port {
-        Port::File(file) => machine.analysis.read_target((**file).clone()),
+        Port::File(file) => {
+            machine.files_read.insert(file.path.clone());
+            machine.analysis.read_target((**file).clone())
+        }
         Port::Source(stream) => Stream::clone(stream),
         _ => Stream::unknown(),
     }
@@ -53,7 +60,7 @@ pub fn read(machine: &mut Machine, arguments: &Arguments) -> Object {
         file => machine.path(file),
     };
     if file.sketch().starts_with("http://") || file.sketch().starts_with("https://") {
-        return super::services::request(machine, arguments);
+        return services::request(machine, arguments);
     }
     machine.files_read.insert(machine.analysis.file(&file).path);
     machine.analysis.read(&file).into()
@@ -67,6 +74,23 @@ pub fn read_lines(machine: &mut Machine, arguments: &Arguments) -> Object {
 
 fn was_read(machine: &Machine, file: &Value) -> bool {
     machine.files_read.contains(&machine.analysis.file(file).path)
+}
+
+/// Cutting an open file short loses nothing if the code has read it, and so writes it again.
+pub fn truncate(machine: &mut Machine, arguments: &Arguments) -> Object {
+    match arguments.at(0) {
+        Object::Handle(Port::File(file)) if !machine.files_read.contains(&file.path) => {
+            files::truncate(machine, &Arguments::of([file.path.as_str().into()]))
+        }
+        _ => Object::Unknown,
+    }
+}
+
+/// Text that goes back to the entry of a listing that it came from has gone nowhere.
+fn put_back(mut text: Stream, file: &Target) -> Stream {
+    text.sources
+        .retain(|source| file.is_known() || !matches!(source, Source::File(origin) if origin.path == file.path));
+    text
 }
 
 /// Opens a file in a mode such as `w`, `ab` or `r+`.
@@ -101,7 +125,7 @@ pub fn open_by_sign(machine: &mut Machine, arguments: &Arguments) -> Object {
         if arguments.positional.len() > 1 { arguments.after(1).to_vec() } else { vec![first.derive(name).into()] };
     match text {
         _ if text.starts_with('|') => Object::Library(format!("|{}", rest[0].sketch()).into()),
-        _ if text.ends_with('|') => super::processes::output_of(machine, &Arguments::of(rest)),
+        _ if text.ends_with('|') => processes::output_of(machine, &Arguments::of(rest)),
         _ if text.starts_with(">>") => open_in(machine, &rest[0], "a"),
         _ if text.starts_with('>') => open_in(machine, &rest[0], "w"),
         _ => open_in(machine, &rest[0], if text.starts_with('+') { "+" } else { "r" }),
@@ -120,7 +144,7 @@ pub fn write_file(machine: &mut Machine, arguments: &Arguments) -> Object {
         _ if arguments.at(1).known().is_none() && was_read(machine, &file) => WriteMode::Rewrite,
         _ => WriteMode::Replace,
     };
-    machine.analysis.write(&file, mode, content);
+    machine.analysis.write(&file, mode, put_back(content, &machine.analysis.file(&file)));
     Object::Unknown
 }
 
@@ -146,6 +170,7 @@ pub fn send(machine: &mut Machine, handle: &Object, objects: &[Object], end: &st
         }
     }
     match handle {
+        Object::Handle(port @ Port::File(file)) => machine.analysis.send(port, put_back(text, file)),
         Object::Handle(port) => machine.analysis.send(port, text),
         Object::Library(pipe) if pipe.starts_with('|') => {
             machine.analysis.with_input(text, |analysis| analysis.run_shell(&pipe[1..].into()))
@@ -232,7 +257,7 @@ pub fn dotenv_values(machine: &mut Machine, arguments: &Arguments) -> Object {
 /// Node's dotenv also gives what it has loaded.
 pub fn load_dotenv(machine: &mut Machine, arguments: &Arguments) -> Object {
     dotenv_files(machine, arguments).iter().for_each(|file| machine.analysis.load_dotenv(file));
-    if machine.language != super::Language::JavaScript {
+    if machine.language != Language::JavaScript {
         return Object::Unknown;
     }
     let (parsed, result) = (dotenv_values(machine, arguments), machine.heap.table(None));

@@ -1,10 +1,10 @@
 //! Comparisons and other tests. On an entry of a listing, a test gives the filter for the entries that pass it.
 
-use super::super::calls::Arguments;
-use super::super::machine::Machine;
-use super::super::object::{Object, bounded, decided};
+use super::{Arguments, Machine, Object, collections};
+use crate::languages::interpreted::object::{bounded, decided, negate};
 use crate::pattern::{self, LineSearch};
 use crate::selection::Filter;
+use crate::text::listed;
 use crate::value::{HOLE, Source};
 use crate::world::Kind;
 
@@ -30,12 +30,18 @@ fn any(machine: &Machine, tests: &[Object], is_vague: bool) -> Object {
 
 /// `any(tests)` and `list.some(test)`.
 pub fn any_item(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let tests = super::collections::map(machine, arguments);
+    let tests = collections::map(machine, arguments);
     let tests = machine.items(&tests);
     any(machine, &tests.items, tests.is_vague)
 }
 
 fn equal(one: &Object, other: &Object) -> Object {
+    // A failed match is null.
+    if let (Object::Test(test), Object::Null) = (one, other)
+        && decided(test).is_none()
+    {
+        return filter(negate(Filter::clone(test)));
+    }
     let (entry, name) = if is_entry(one) { (one, other) } else { (other, one) };
     match (is_entry(entry).then(|| entry.sketch()), name.known().map(pattern::escape)) {
         (Some("\0"), Some(name)) => filter(Filter::Name(name)),
@@ -134,8 +140,13 @@ fn pattern_and_subject(arguments: &Arguments) -> (&str, &Object) {
 }
 
 pub fn regex(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let has_flags = arguments.all().count() > 1;
-    Object::Pattern(if has_flags { "\0".into() } else { machine.text(arguments.at(0)).sketch().into() })
+    let flags = match arguments.get(1, "flags") {
+        Object::Null => "",
+        Object::Library(flag) if listed("re.A re.ASCII re.M re.MULTILINE re.S re.DOTALL", flag) => "",
+        Object::Library(flag) if listed("re.I re.IGNORECASE", flag) => "(?i)",
+        _ => "\0",
+    };
+    Object::Pattern(format!("{flags}{}", machine.text(arguments.at(0)).sketch()).into())
 }
 
 pub fn test_regex(machine: &mut Machine, arguments: &Arguments) -> Object {
@@ -154,6 +165,7 @@ pub fn search(machine: &mut Machine, arguments: &Arguments) -> Object {
         true => match matches(machine, subject, regex) {
             // Python's `match` is tried only at the start, so only a failure is sure.
             Object::Test(test) if decided(&test) == Some(true) && !regex.starts_with('^') => Object::Unknown,
+            Object::Test(test) if decided(&test) == Some(false) => Object::Null,
             test => test,
         },
         false if stops_at_sign && !regex.contains('.') => {

@@ -1,9 +1,7 @@
 //! Building and taking apart text.
 
-use super::super::calls::Arguments;
-use super::super::machine::Machine;
-use super::super::object::{Object, obscured};
-use super::Language;
+use super::{Arguments, Language, Machine, Object, collections, files};
+use crate::languages::interpreted::object::obscured;
 use crate::programs::{drops_values, key_names};
 use crate::value::{HOLE, Value};
 
@@ -18,8 +16,8 @@ pub fn concatenate(machine: &mut Machine, arguments: &Arguments) -> Object {
 pub fn add(machine: &mut Machine, arguments: &Arguments) -> Object {
     match arguments.positional.as_slice() {
         [Object::Number(one), Object::Number(other)] => Object::Number(one.saturating_add(*other)),
-        [Object::Path(_), ..] => super::files::new_path(machine, arguments),
-        parts if parts.iter().any(|part| part.kind() == "list") => super::collections::chain(machine, arguments),
+        [Object::Path(_), ..] => files::new_path(machine, arguments),
+        parts if parts.iter().any(|part| part.kind() == "list") => collections::chain(machine, arguments),
         parts if parts.iter().any(|part| part.kind() == "text") => concatenate(machine, arguments),
         _ => Object::Unknown,
     }
@@ -118,7 +116,7 @@ pub fn join(machine: &mut Machine, arguments: &Arguments) -> Object {
         [list @ Object::List(_), rest @ ..] => (rest.first().map_or(",", Object::sketch), machine.items(list)),
         [separator, list] if machine.language == Language::Python => (separator.sketch(), machine.items(list)),
         _ => {
-            let all = super::collections::chain(machine, &Arguments::of(arguments.after(1)));
+            let all = collections::chain(machine, &Arguments::of(arguments.after(1)));
             (arguments.at(0).sketch(), machine.items(&all))
         }
     };

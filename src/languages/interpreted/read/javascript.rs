@@ -106,6 +106,9 @@ fn statement<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
             }
             Node::Scope(Node::For([target, items, body].into()).into())
         }
+        "for_statement" if let Some((index, end)) = counter(reader, syntax) => Node::Scope(
+            Node::For([index, Node::operation("range", vec![end]), reader.field(syntax, "body")].into()).into(),
+        ),
         "for_statement" => {
             let [start, step, body] = ["initializer", "increment", "body"].map(|name| reader.field(syntax, name));
             let rounds = Node::While(Node::UNKNOWN.into(), Node::Block(vec![step, body]).into());
@@ -129,6 +132,13 @@ fn statement<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
 
 fn block<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
     Node::hoisted(reader.all(syntax))
+}
+
+/// The index and the end of `for (let i = 0; i < end; i++)`.
+fn counter<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Option<(Node, Node)> {
+    let test = syntax.child_by_field_name("condition").filter(|test| reader.field_text(*test, "operator") == "<")?;
+    let starts_at_zero = reader.field_text(syntax, "initializer").replace(' ', "").ends_with("=0;");
+    starts_at_zero.then(|| (reader.field(test, "left"), reader.field(test, "right")))
 }
 
 /// The elements of an array, with its gaps, as in `[, , target]`.

@@ -34,7 +34,7 @@ pub const LIBRARY: Library = Library {
         (".", "require", processes::import),
         ("child_process Bun", "exec execFile spawn", processes::output_of),
         (". execa", "execa execaCommand", processes::output_of),
-        (". zx bun Bun execa", "$", processes::system),
+        (". zx bun Bun execa", "$", |m, a| if a.at(0).value().is_some() { processes::system(m, a) } else { Object::Unknown }),
         ("shelljs", "exec", processes::system),
         ("Deno", "Command run", processes::output_of),
         (". vm", "eval runInThisContext runInNewContext Function", processes::evaluate),
@@ -67,8 +67,12 @@ pub const LIBRARY: Library = Library {
         (". url", "URL", files::address),
         ("fs", "exists pathExists", tests::exists),
         ("module", "createRequire", |_, _| Object::Library("require".into())),
+        ("any", "truncate", |m, a| if a.positional.is_empty() { services::wipe(m, a) } else { derived(m, a) }),
+        ("drizzle-orm drizzle-orm.sql", "sql raw", same),
+        ("url", "fileURLToPath", |_, a| text::change(a, |url| url.trim_start_matches("file://").into())),
+        ("url", "pathToFileURL", files::as_address),
         (".", "String", text::to_text),
-        ("path url util Promise Object String", "normalize fileURLToPath promisify resolve all freeze raw", same),
+        ("path url util Promise Object String", "normalize promisify resolve all freeze raw", same),
         ("Buffer", "from", |m, a| if a.at(1).sketch() == "base64" { text::decode(m, a) } else { same(m, a) }),
         (".", "atob", text::decode),
         (".", "RegExp", tests::regex),
@@ -92,7 +96,11 @@ pub const LIBRARY: Library = Library {
         ("path", "sep", |_, _| "/".into()),
         (".", "__filename", files::own_file),
         (".", "__dirname", files::own_folder),
-        ("import.meta", "filename url", files::own_file),
+        ("import.meta", "filename", files::own_file),
+        ("import.meta", "url", |m, a| {
+            let file = files::own_file(m, a);
+            files::as_address(m, &Arguments::of([file]))
+        }),
         ("import.meta", "dirname dir", files::own_folder),
     ],
 };

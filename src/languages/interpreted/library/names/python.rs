@@ -1,6 +1,7 @@
 //! Python's standard library and its best-known packages.
 
 use super::*;
+use crate::value::Source;
 
 const HTTP: &str = "requests httpx requests.Session() requests.session() httpx.Client() httpx.AsyncClient()
     aiohttp.ClientSession() urllib3.PoolManager()";
@@ -27,6 +28,7 @@ pub const LIBRARY: Library = Library {
         ("dotenv", "load_dotenv", streams::load_dotenv),
         ("dotenv", "dotenv_values", streams::dotenv_values),
         ("os", "getenv", processes::get_variable),
+        ("keyring", "get_password", |_, _| Object::unknown_from(vec![Source::Token("keyring.get_password".into())])),
         (PATH, "expandvars", processes::expand_variables),
         ("os pty", "system spawn", processes::system_first),
         ("subprocess", "run call check_call Popen", processes::system_first),
@@ -36,7 +38,9 @@ pub const LIBRARY: Library = Library {
         (".", "exec eval", processes::evaluate),
         ("runpy", "run_path", processes::evaluate_file),
         (". importlib", "__import__ import_module", processes::import),
-        (HTTP, "get post put patch", services::request),
+        (HTTP, "get", services::fetch),
+        (HTTP, "post put patch", services::request),
+        ("socket.socket() socket.create_connection()", "send sendall", |m, a| services::send(m, a.at(0).clone())),
         (HTTP, "request", |m, a| services::request(m, &rest(a))),
         ("urllib.request urllib2 urllib", "urlopen Request", services::request),
         ("urllib.request urllib", "urlretrieve", services::download_file),
@@ -93,8 +97,8 @@ pub const LIBRARY: Library = Library {
         ("fakeredis mongomock", "FakeRedis FakeStrictRedis MongoClient", services::connect_to_fake),
         ("sqlalchemy sqlalchemy.sql psycopg.sql psycopg2.sql", "text SQL", same),
         ("argparse", "ArgumentParser", |m, _| collections::to_table(m, &Arguments::default())),
-        ("threading multiprocessing atexit asyncio typer", "Thread Process register to_thread", processes::call_later),
-        ("concurrent.futures.ThreadPoolExecutor()", "submit", processes::call_later),
+        ("threading multiprocessing atexit asyncio", "Thread Process register to_thread", processes::call_later),
+        ("concurrent.futures.ThreadPoolExecutor() typer", "submit run", processes::call_later),
         ("concurrent.futures.ThreadPoolExecutor() multiprocessing.Pool() .", "map", collections::map),
         ("shlex", "split", processes::split_words),
         ("shlex", "quote", processes::quote),
@@ -104,6 +108,7 @@ pub const LIBRARY: Library = Library {
         ("re", "compile", tests::regex),
         ("re", "match search fullmatch findall finditer", tests::search),
         ("re", "sub", text::substitute),
+        ("json yaml toml tomllib", "load loads safe_load", collections::parse),
         (".", "len", collections::length),
         (".", "list tuple set sorted reversed iter frozenset", collections::to_list),
         (".", "dict", collections::to_table),
@@ -113,7 +118,7 @@ pub const LIBRARY: Library = Library {
         (".", "getattr", collections::get),
         (
             ". json yaml toml tomllib base64 binascii codecs pprint",
-            "repr ascii bytes format next zip load loads safe_load
+            "repr ascii bytes format next zip
          dumps b64encode urlsafe_b64encode hexlify encode decode pformat",
             derived,
         ),

@@ -125,7 +125,7 @@ impl Parser<'_> {
         let name = self.code.text.get(start..self.at).unwrap_or_default().trim_end_matches(['=', '~', '!', ' ']).trim();
         let name = if name.contains([' ', '{', '[']) { "$_" } else { name };
         let test = match self.pattern_operation() {
-            Some((regex, None)) => Node::operation("=~", vec![subject, regex]),
+            Some((regex, None)) => tested(subject, regex),
             Some((regex, Some(new))) => {
                 self.variable_named(name).assign(replaced(subject, regex, new), Binding::Nearest)
             }
@@ -257,6 +257,14 @@ impl Parser<'_> {
         self.is_printing = was_printing;
         call
     }
+}
+
+/// A test with a pattern, which leaves what its groups match in `$1`.
+pub fn tested(subject: Node, regex: Node) -> Node {
+    let set = |name, value| Node::name(name).assign(value, Binding::Nearest);
+    let operands = || vec![Node::name("=~ subject"), Node::name("=~ regex")];
+    let groups = set("$1", Node::operation("groups", operands()));
+    Node::Block(vec![set("=~ subject", subject), set("=~ regex", regex), groups, Node::operation("=~", operands())])
 }
 
 pub fn replaced(subject: Node, regex: Node, replacement: Node) -> Node {

@@ -1,7 +1,7 @@
 //! Variables, bare words, and the built-in functions that have a syntax of their own.
 
 use super::Parser;
-use super::expressions::replaced;
+use super::expressions::{replaced, tested};
 use crate::languages::interpreted::Language::{Awk, Perl, Ruby};
 use crate::languages::interpreted::object::Object;
 use crate::languages::interpreted::tree::{Binding, Call, Node};
@@ -20,7 +20,7 @@ impl<'t> Parser<'t> {
             return match replacement {
                 Some(replacement) => line().assign(replaced(line(), regex, replacement), Binding::Nearest),
                 None if self.is(Ruby) || self.rest().trim_start_matches(' ').starts_with(',') => regex,
-                None => Node::operation("=~", vec![line(), regex]),
+                None => tested(line(), regex),
             };
         } else if let Some(literal) = self.literal() {
             return literal;
@@ -54,8 +54,7 @@ impl<'t> Parser<'t> {
         let name = &self.code.text[start..self.at];
         self.variables.insert(name);
         match name {
-            // A group of the last match, which is taken to have been on the line.
-            "$1" | "$2" | "$3" | "$&" => line().member("group"),
+            "$2" | "$3" | "$&" => Node::name("$1"),
             _ => self.variable_named(name),
         }
     }
@@ -68,10 +67,15 @@ impl<'t> Parser<'t> {
     }
 
     fn awk_field(&mut self) -> Node {
-        let fields = || Node::operation("fields", vec![line(), Node::name("FS")]);
+        let first =
+            || Node::operation("fields", vec![line(), Node::name("FS")]).index(Node::number("0")).member("text");
         match self.deeper(Self::operand) {
             Node::Constant(Object::Number(0)) => line(),
-            Node::Constant(Object::Number(1)) => fields().index(Node::number("0")).member("first"),
+            Node::Constant(Object::Number(1)) => first(),
+            // Of `NAME=value`, this leaves the name.
+            Node::Constant(Object::Number(2)) if !self.sees("==") && self.eat("=") => {
+                line().assign(Node::template(vec![first(), self.assignment()]), Binding::Nearest)
+            }
             _ => line().member("field"),
         }
     }
