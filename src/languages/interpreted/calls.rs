@@ -85,6 +85,7 @@ impl Machine<'_, '_> {
         if self.jump.is_some() {
             return Object::Unknown;
         }
+        self.analysis.spend(arguments.all().chain([&callee]).map(|argument| argument.sketch().len() / 256).sum());
         let outer = call.site.clone().map(|site| std::mem::replace(&mut self.analysis.site, site));
         let result = self.for_each_choice(&callee, &mut |this, callee| match &method {
             Some(method) => this.call_method(callee, method, &arguments),

@@ -122,7 +122,11 @@ pub fn join(machine: &mut Machine, arguments: &Arguments) -> Object {
     };
     let mut texts: Vec<_> = parts.items.iter().map(|part| machine.text(part)).collect();
     texts.extend(parts.is_vague.then(Value::unknown));
-    Value::join(&texts, separator).into()
+    if separator.len() * texts.len() > MAX_BYTES {
+        machine.derived(arguments.all())
+    } else {
+        Value::join(&texts, separator).into()
+    }
 }
 
 /// `%` and `sprintf`.

@@ -15,7 +15,7 @@ pub type Syntax<'t> = tree_sitter::Node<'t>;
 type Lower = for<'t> fn(&mut Reader<'t>, Syntax<'t>) -> Node;
 
 /// Recovery from errors is not linear, so a parse has a deadline.
-const PATIENCE: Duration = Duration::from_secs(2);
+const PATIENCE: Duration = Duration::from_secs(1);
 
 pub struct Reader<'t> {
     code: &'t Rc<Code>,

@@ -79,10 +79,8 @@ impl<'t> Parser<'t> {
         loop {
             let rest = self.rest();
             let past = |mark: &str| rest.find(mark).map_or(rest.len(), |at| at + mark.len());
-            let has_documents =
-                !self.is(Language::Php) && rest.starts_with("\n=") && rest[2..].starts_with(char::is_alphabetic);
             match rest.as_bytes() {
-                [b'\n', ..] if has_documents => {
+                [b'\n', b'=', b'a'..=b'z', ..] if !self.is(Language::Php) => {
                     self.at += past(if self.is(Language::Ruby) { "\n=end" } else { "\n=cut" })
                 }
                 [b' ' | b'\t' | b'\r', ..] => self.at += 1,
@@ -116,8 +114,8 @@ impl<'t> Parser<'t> {
 
     /// Whether a whole word, or some punctuation, comes next.
     fn sees(&mut self, token: &str) -> bool {
-        let word = self.word();
-        if token.starts_with(is_word_character) { word == token } else { self.rest().starts_with(token) }
+        self.skip_blanks();
+        self.rest().starts_with(token) && (!token.ends_with(is_word_character) || self.word() == token)
     }
 
     fn eat(&mut self, token: &str) -> bool {
@@ -127,7 +125,10 @@ impl<'t> Parser<'t> {
     }
 
     fn eat_any(&mut self, tokens: &'static str) -> Option<&'static str> {
-        tokens.split_ascii_whitespace().find(|token| self.eat(token))
+        self.skip_blanks();
+        let first = *self.rest().as_bytes().first()?;
+        memchr::memchr(first, tokens.as_bytes())?;
+        tokens.split_ascii_whitespace().find(|token| token.as_bytes()[0] == first && self.eat(token))
     }
 
     fn site(&self, start: usize) -> Option<Span> {
