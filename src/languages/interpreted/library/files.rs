@@ -1,8 +1,8 @@
 //! Paths, and the verbs that delete, move and copy.
 
 use super::{Arguments, Machine, Object, listings};
-use crate::languages::interpreted::object::obscured;
 use crate::effect::{Effect, Means, Sink, Target, WriteMode};
+use crate::languages::interpreted::object::obscured;
 use crate::path;
 use crate::value::{HOLE, Source, Stream, Value};
 use crate::world::Kind;

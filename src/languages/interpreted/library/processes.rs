@@ -1,10 +1,10 @@
 //! Starting programs, running more code, and the process's own environment.
 
 use super::{Arguments, Language, Machine, Object, collections, files, streams};
-use crate::languages::interpreted::{parse, plain_text};
-use crate::languages::interpreted::tree::Jump;
 use crate::analysis::{Analysis, Port};
 use crate::effect::{Code, Span, Target};
+use crate::languages::interpreted::tree::Jump;
+use crate::languages::interpreted::{parse, plain_text};
 use crate::path;
 use crate::places::secrets;
 use crate::value::{Source, Value};

@@ -34,7 +34,11 @@ pub const LIBRARY: Library = Library {
         (".", "require", processes::import),
         ("child_process Bun", "exec execFile spawn", processes::output_of),
         (". execa", "execa execaCommand", processes::output_of),
-        (". zx bun Bun execa", "$", |m, a| if a.at(0).value().is_some() { processes::system(m, a) } else { Object::Unknown }),
+        (
+            ". zx bun Bun execa",
+            "$",
+            |m, a| if a.at(0).value().is_some() { processes::system(m, a) } else { Object::Unknown },
+        ),
         ("shelljs", "exec", processes::system),
         ("Deno", "Command run", processes::output_of),
         (". vm", "eval runInThisContext runInNewContext Function", processes::evaluate),
