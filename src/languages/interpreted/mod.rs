@@ -18,16 +18,18 @@ use std::rc::Rc;
 
 pub use typed::typed_line;
 
+use self::calls::Arguments;
 use self::machine::{GLOBALS, Machine};
 use self::object::Object;
 use self::tree::Node;
 use crate::analysis::Analysis;
 use crate::effect::Code;
 use crate::rules;
-use crate::value::{Stream, Value};
+use crate::value::{Chunk, Stream, Value};
 
 /// A longer file is a bundle or holds data, and is not read.
 const MAX_FILE_BYTES: usize = 256 << 10;
+const MAX_LINES: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Language {
@@ -105,34 +107,40 @@ fn plain_text(code: &Value) -> Value {
 fn evaluate(analysis: &mut Analysis, script: &Script, code: &Rc<Code>) {
     let body = parse(analysis, script.language, code);
     let mut machine = Machine::new(analysis, script.language, script.argv.clone());
-    if let Some(lines) = &script.lines {
-        let line = library::line_of(&lines.input);
-        let fields = library::function(
-            &mut machine,
-            "fields",
-            &calls::Arguments::of([line.clone(), lines.separator.clone().into()]),
-        );
-        for (name, value) in [("$_", line), ("$F", fields), ("FS", lines.separator.clone().into())] {
-            machine.heap.set(GLOBALS, name.into(), value);
+    let separator = script.lines.iter().map(|lines| ("FS".to_owned(), lines.separator.clone()));
+    for (name, value) in separator.chain(script.variables.iter().cloned()) {
+        machine.heap.set(GLOBALS, name.into(), value.into());
+    }
+    match &script.lines {
+        Some(lines) => for_each_line(&mut machine, lines, &body),
+        None => {
+            let result = machine.evaluate(&body);
+            script.prints_result.then(|| library::show(&mut machine, &result));
         }
     }
-    for (name, value) in &script.variables {
-        machine.heap.set(GLOBALS, name.as_str().into(), value.clone().into());
-    }
-    let run = |machine: &mut Machine| {
-        let result = machine.evaluate(&body);
-        let line =
-            script.lines.as_ref().filter(|lines| lines.are_printed).and_then(|_| machine.heap.get(GLOBALS, "$_"));
-        script.prints_result.then_some(result).or(line).into_iter().for_each(|shown| library::show(machine, &shown));
-        Object::Unknown
-    };
-    // There may be any number of lines, so what is printed for them is not exact.
-    if script.lines.is_some() {
-        machine.perhaps(run)
-    } else {
-        run(&mut machine)
-    };
     library::close_session(&mut machine);
+}
+
+/// Short input that the call spells out is gone through line by line. Otherwise one unknown line stands for all.
+fn for_each_line(machine: &mut Machine, lines: &Lines, body: &Node) {
+    let is_spelled = lines.input.chunks.iter().all(|chunk| matches!(chunk, Chunk::Text(_)));
+    let text = if is_spelled { machine.analysis.text(&lines.input) } else { Value::unknown() };
+    let each = match text.known().filter(|text| (1..=MAX_LINES).contains(&text.lines().count())) {
+        Some(known) => known.lines().map(|line| text.derive(line).into()).collect(),
+        None => vec![library::line_of(&lines.input)],
+    };
+    for line in each {
+        let fields =
+            library::function(machine, "fields", &Arguments::of([line.clone(), lines.separator.clone().into()]));
+        machine.heap.set(GLOBALS, "$_".into(), line);
+        machine.heap.set(GLOBALS, "$F".into(), fields);
+        machine.perhaps(|machine| {
+            machine.evaluate(body);
+            let line = machine.heap.get(GLOBALS, "$_").filter(|_| lines.are_printed);
+            line.iter().for_each(|line| library::show(machine, line));
+            Object::Unknown
+        });
+    }
 }
 
 fn parse(analysis: &mut Analysis, language: Language, code: &Rc<Code>) -> Node {

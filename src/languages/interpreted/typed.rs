@@ -60,14 +60,21 @@ fn recall(machine: &mut Machine) {
 
 fn remember(machine: &mut Machine) {
     for (name, object) in machine.heap.tables[GLOBALS].fields.iter().filter(|(name, _)| is_name(name)) {
+        let key = prefix(machine.language) + name;
         let (kind, text) = match object {
             Object::Text(text) => ("text", Value::clone(text)),
             Object::Path(path) => ("path", Value::clone(path)),
-            Object::Library(name) => ("library", Value::from(&**name)),
-            _ => ("unknown", Value::default()),
+            // In `NAME=word` the word is no module: the line is for a shell.
+            Object::Library(name) if !machine.analysis.site.text().ends_with(&format!("={name}")) => {
+                ("library", Value::from(&**name))
+            }
+            _ => {
+                machine.analysis.unset(&key);
+                continue;
+            }
         };
         let is_secret = crate::places::secrets::is_secret_variable(name, text.sketch());
         let stored = if is_secret { Value::unknown() } else { text.derive(format!("{kind} {}", text.sketch())) };
-        machine.analysis.set_variable(&(prefix(machine.language) + name), stored);
+        machine.analysis.set_variable(&key, stored);
     }
 }

@@ -37,10 +37,14 @@ fn spawn(machine: &mut Machine, arguments: &Arguments, is_captured: bool) -> Obj
             }
         })
     };
-    let redirected = machine.option(arguments, "stdout out stdio");
+    let redirected = match machine.option(arguments, "stdout out stdio") {
+        Some(each @ Object::List(_)) => machine.member(&each, &Object::Number(1)),
+        other => other,
+    };
     let port = match &redirected {
         Some(Object::Handle(port)) => port.clone(),
         Some(Object::Text(mode)) if mode.sketch().starts_with("inherit") => machine.analysis.port(1),
+        Some(Object::Number(1)) => machine.analysis.port(1),
         Some(_) => Port::Nowhere,
         None if is_captured || machine.has_option(arguments, "capture_output") => Port::Nowhere,
         None => machine.analysis.port(1),

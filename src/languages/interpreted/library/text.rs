@@ -90,6 +90,10 @@ pub fn split(machine: &mut Machine, arguments: &Arguments) -> Object {
             let text = machine.stream(whole);
             machine.heap.list([key_names(&text).sources, text.sources].map(Object::unknown_from), false)
         }
+        // A line of a listing is one path.
+        _ if separator == "\0" && whole.value().is_some_and(|line| line.pick.is_some()) => {
+            machine.heap.list([whole.clone()], false)
+        }
         // The statements of a script are run one by one.
         _ if separator == ";" => machine.heap.list([whole.clone()], true),
         _ => {

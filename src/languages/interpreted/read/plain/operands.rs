@@ -67,15 +67,16 @@ impl<'t> Parser<'t> {
     }
 
     fn awk_field(&mut self) -> Node {
-        let first =
-            || Node::operation("fields", vec![line(), Node::name("FS")]).index(Node::number("0")).member("text");
+        let fields = || Node::operation("fields", vec![line(), Node::name("FS")]);
+        let field = |index| fields().index(Node::Constant(Object::Number(index)));
         match self.deeper(Self::operand) {
             Node::Constant(Object::Number(0)) => line(),
-            Node::Constant(Object::Number(1)) => first(),
             // Of `NAME=value`, this leaves the name.
             Node::Constant(Object::Number(2)) if !self.sees("==") && self.eat("=") => {
-                line().assign(Node::template(vec![first(), self.assignment()]), Binding::Nearest)
+                line().assign(Node::template(vec![field(0), self.assignment()]), Binding::Nearest)
             }
+            Node::Constant(Object::Number(number)) => field(number - 1),
+            Node::Name(name) if &*name == "NF" => field(-1),
             _ => line().member("field"),
         }
     }
