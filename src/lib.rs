@@ -28,3 +28,4 @@ pub mod store;
 pub mod text;
 pub mod value;
 pub mod world;
+pub mod yaml;

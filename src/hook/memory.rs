@@ -13,6 +13,7 @@ use crate::policy::Policy;
 use crate::redact::redact;
 use crate::store::DOCTOR_SESSION;
 use crate::store::shells::{self, Held, Shell, Variable};
+use crate::value::HOLE;
 use crate::world::World;
 
 /// The whole line is judged again with each piece, so its length is bounded.
@@ -102,7 +103,7 @@ impl<'a> Replay<'a> {
         if let Action::Exec(exec) = self.action { Some(exec) } else { None }
     }
 
-    fn play(&self, text: &str, shell: &Shell) -> Result<Analysis<'a>, Unreadable> {
+    fn play(&self, text: &str, shell: &Shell, is_elsewhere: bool) -> Result<Analysis<'a>, Unreadable> {
         let action = match self.exec() {
             Some(exec) => {
                 let flavor = exec.flavor.or(shell.flavor.as_deref());
@@ -114,6 +115,7 @@ impl<'a> Replay<'a> {
             None => Action::Type(Typed { shell_id: None, keystroke: Keystroke::Text(text.into()) }),
         };
         perform::play(&action, self.places, self.policy, |analysis| {
+            analysis.shell.remote = is_elsewhere.then(Default::default);
             let is_moved = self.exec().is_some_and(|exec| exec.workdir.is_some());
             shell.folder.iter().filter(|_| !is_moved).for_each(|folder| analysis.set_folder(&folder.as_str().into()));
             analysis.set_folder_stack(shell.folder_stack.iter().map(|folder| folder.as_str().into()));
@@ -126,7 +128,10 @@ impl<'a> Replay<'a> {
 
     /// Files are rescued for every reading. The findings of the last come first, since it knows the most.
     fn judge(&self, text: &str, shell: &Shell, review: &mut Review) {
-        let blocks = match self.play(text, shell) {
+        // After a `cd` to a folder that is not here, the shell is taken to have logged in elsewhere.
+        let is_missing = |folder: &String| !folder.contains(HOLE) && self.places.world.kind(folder).is_none();
+        let is_elsewhere = self.exec().is_none() && shell.folder.as_ref().is_some_and(is_missing);
+        let blocks = match self.play(text, shell, is_elsewhere) {
             Ok(analysis) => {
                 let blocks = judge(&analysis.findings, self.places, self.policy);
                 review.findings.splice(..0, analysis.findings);
@@ -142,7 +147,7 @@ impl<'a> Replay<'a> {
     }
 
     fn shell_after(&self, text: &str, before: &Shell) -> Shell {
-        let Ok(analysis) = self.play(text, before) else { return Shell::default() };
+        let Ok(analysis) = self.play(text, before, false) else { return Shell::default() };
         Shell {
             pieces: Vec::new(),
             folder: (analysis.folder() != analysis.world.start).then(|| analysis.folder().into()),

@@ -95,6 +95,12 @@ fn models(tables: &[Table], name: &str) -> impl Iterator<Item = Model> {
     tables.iter().flat_map(|table| table.iter()).filter(move |(names, _)| listed(names, name)).map(|(_, model)| *model)
 }
 
+/// Whether a program talks to a service or another machine.
+pub fn is_client(program: &str) -> bool {
+    let name = program_name(program);
+    models(data::TABLES, &name).chain(models(&[elsewhere::PROGRAMS], &name)).next().is_some()
+}
+
 pub fn has_model(program: &str) -> bool {
     let name = program_name(program);
     [COMPLETE, PARTIAL, data::TABLES].iter().any(|tables| models(tables, &name).next().is_some())

@@ -2,12 +2,17 @@
 
 use std::rc::Rc;
 
-use super::ast::{Action, Assignment, Form, Item, Redirect, Word};
+use super::ast::{Action, Assignment, Form, Item, Part, Redirect, Word};
 use super::state::{Function, Outcome, State};
 use super::variables::{ARGUMENTS, Variable};
 use crate::analysis::Analysis;
-use crate::rules;
 use crate::value::Value;
+use crate::{programs, rules};
+
+/// Wrappers put a client's name this many words into a command, at most.
+const CLIENT_WITHIN: usize = 8;
+/// How the names end of variables that hold optional words.
+const OPTION_HOLDERS: &str = "FLAG FLAGS OPT OPTS OPTIONS ARG ARGS EXTRA TTY SUDO @ *";
 
 /// A variable as it was before a command or function hid it.
 type Hidden = (Rc<str>, Rc<Variable>);
@@ -18,7 +23,7 @@ impl Analysis<'_> {
             return outcome;
         }
         self.has_substituted = false;
-        let argv: Vec<_> = words.iter().flat_map(|word| self.arguments(word)).collect();
+        let argv = self.command_words(words);
         self.trace(&argv);
         if argv.is_empty() {
             assignments.iter().for_each(|assignment| self.assign(assignment));
@@ -28,6 +33,13 @@ impl Analysis<'_> {
         if argv == [Value::from("exec")] {
             redirects.iter().for_each(|redirect| self.redirect(redirect));
             return self.succeed();
+        }
+        // A variable that holds `true` or `false` is a test.
+        if let ([flag], [word]) = (argv.as_slice(), words)
+            && (flag == "true" || flag == "false")
+            && !matches!(word.as_slice(), [Part::Bare(_)])
+        {
+            return self.redirected(redirects, |this| Outcome::of(&this.shell, Some(flag == "true")));
         }
         self.redirected(redirects, |this| {
             let mut hidden = Vec::new();
@@ -41,6 +53,25 @@ impl Analysis<'_> {
             outcome.states().for_each(|state| restore(state, hidden.iter().rev().cloned()));
             outcome
         })
+    }
+
+    /// A client's host, user or container is often in a variable that only the agent's shell has. Such a word is
+    /// unknown and keeps its place, since `redis-cli -h $HOST flushall` would otherwise lose its command.
+    fn command_words(&mut self, words: &[Word]) -> Vec<Value> {
+        let mut argv = Vec::<Value>::new();
+        for word in words {
+            let arguments = self.arguments(word);
+            if arguments.is_empty()
+                && matches!(word.as_slice(), [Part::Parameter(_)])
+                && argv.iter().take(CLIENT_WITHIN).any(|word| programs::is_client(word.sketch()))
+                && let Some(name) = self.string(word).unset_variable()
+                && !OPTION_HOLDERS.split(' ').any(|end| name.to_uppercase().ends_with(end))
+            {
+                argv.push(Value::unknown());
+            }
+            argv.extend(arguments);
+        }
+        argv
     }
 
     pub(super) fn hide(&self, name: &str) -> Hidden {

@@ -86,8 +86,16 @@ pub fn dynamic_code(tokens: &[Token]) -> Option<String> {
     (is_code && !defines_routine(tokens)).then(|| strings(rest))
 }
 
+/// The statement that a query builds from strings for each row, if it is one that could destroy data.
+pub fn selected(tokens: &[Token]) -> String {
+    let is_query = tokens.first().is_some_and(|first| first.is("select"));
+    let text = strings(tokens.split(|token| token.is("from")).next().filter(|_| is_query).unwrap_or_default());
+    let verb = text.split_whitespace().next().unwrap_or_default().to_lowercase();
+    if crate::text::listed("drop truncate delete alter", &verb) { text } else { String::new() }
+}
+
 /// The strings among the tokens, with holes for what is joined in between.
-pub fn strings(tokens: &[Token]) -> String {
+fn strings(tokens: &[Token]) -> String {
     let texts = tokens.iter().filter_map(|token| if let Token::Text(text) = token { Some(*text) } else { None });
     let joined = texts.collect::<Vec<_>>().join(&HOLE.to_string()).replace("''", "'");
     if joined.ends_with(' ') { format!("{joined}{HOLE}") } else { joined }

@@ -70,6 +70,8 @@ pub struct Session {
     created: HashSet<String>,
     in_transaction: bool,
     uncommitted: Vec<(Loss, Span)>,
+    /// The statements that its queries print, which another client may be fed.
+    pub rows: String,
 }
 
 impl Session {
@@ -83,6 +85,7 @@ impl Session {
             created: HashSet::new(),
             in_transaction: false,
             uncommitted: Vec::new(),
+            rows: String::new(),
         }
     }
 
@@ -127,7 +130,7 @@ impl Session {
         analysis.spend(code.sketch().len() / 16);
         let key = BuildHasherDefault::<DefaultHasher>::default().hash_one(("sql", code.sketch()));
         analysis.once_more(key, |analysis| {
-            let mut last = Vec::new();
+            let mut last = String::new();
             for (piece, range) in Lexer::new(code.sketch(), self.dialect) {
                 if is_file {
                     analysis.site.range = range;
@@ -135,14 +138,11 @@ impl Session {
                 analysis.nested(|analysis| match piece {
                     Piece::Statement(tokens) => {
                         self.statement(analysis, &tokens);
-                        last = tokens;
+                        last = losses::selected(&tokens);
+                        self.rows.extend([&last, ";\n"].into_iter().filter(|_| !last.is_empty()));
                     }
                     // It runs each row of the last query as a statement.
-                    Piece::Meta("\\gexec", _) => {
-                        let query = std::mem::take(&mut last);
-                        let columns = query.split(|token| token.is("from")).next().unwrap_or_default();
-                        self.run(analysis, &losses::strings(columns).into());
-                    }
+                    Piece::Meta("\\gexec", _) => self.run(analysis, &std::mem::take(&mut last).into()),
                     Piece::Meta(name, argument) => self.meta(analysis, &name.to_lowercase(), &code.derive(argument)),
                 });
             }

@@ -10,9 +10,15 @@ use crate::value::Value;
 const SQL_STARTS: &str =
     "drop truncate delete alter begin start with select insert update create use set pragma do explain";
 
+/// Holds the keywords of a statement that the next line may finish. It is remembered as a shell's variables are.
+const BEGUN: &str = "Sql__begun";
+
 /// Nothing says what reads the text, so it counts only if it starts as a statement does. Shell commands do not.
 pub fn typed_line(analysis: &mut Analysis, line: &Value) {
-    let text = line.sketch().trim_start();
+    let begun = analysis.assigned(BEGUN).unwrap_or_default();
+    let text = format!("{}{}", begun.sketch(), line.sketch());
+    let text = text.trim_start();
+    analysis.unset(BEGUN);
     let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("--"));
     let start = lines.next().unwrap_or_default();
     let first = start.split([' ', '\t', ';', '.', '[']).next().unwrap_or_default().to_lowercase();
@@ -22,6 +28,14 @@ pub fn typed_line(analysis: &mut Analysis, line: &Value) {
         let mut session = Session::new(Dialect::Standard, TYPED);
         session.run(analysis, &line.derive(entered(text)));
         session.close(analysis);
+        let open = text[entered(text).len()..].trim_start_matches(';').to_lowercase();
+        let words: Vec<_> = open.split_whitespace().collect();
+        if let [verb @ ("delete" | "drop" | "truncate"), rest @ ..] = words.as_slice()
+            && rest.len() <= 2
+        {
+            let kept = rest.iter().map(|word| if listed("from table database schema", word) { word } else { "_" });
+            analysis.set_variable(BEGUN, format!("{verb} {}\n", Vec::from_iter(kept).join(" ")).into());
+        }
     }
     let in_redis = || text.lines().find_map(|line| stores::redis_wipe(line.split_whitespace()));
     let wipe = match first.as_str() {

@@ -35,7 +35,7 @@ pub const PROGRAMS: Table = clients! {
         valued: "-h -p -U -d -v -o -P -F -R -L -T";
     "cockroach" POSTGRES Standard under: "sql", code: "-e --execute", files: "-f --file";
     "mysql mariadb mycli mysqlsh" MYSQL MySql code: "-e --execute --init-command", files: "--file",
-        valued: "-h -u -P -D -S -p?";
+        valued: "-h -u -P -D -S -p";
     "litecli" SQLITE Sqlite code: "-e --execute";
     "clickhouse-client" CLICKHOUSE MySql code: "-q --query", files: "--queries-file", valued: "-h -u -d", has_operands: true;
     "clickhouse" CLICKHOUSE MySql under: "client", code: "-q --query", files: "--queries-file", valued: "-h -u -d",
@@ -72,7 +72,8 @@ impl Client {
 
     fn run(&self, analysis: &mut Analysis, call: &Call) {
         let sources = format!("{} {}", self.code, self.files);
-        let options = call.options(&format!("{sources} {}", self.valued));
+        // These take only an attached value, so that an empty variable cannot make one swallow the next option.
+        let options = call.options(&format!("{sources} {}?", self.valued.replace(' ', "? ")));
         let Some(start) = find(&options, self.under).filter(|_| !only_shows(&options)) else { return };
         let operands = if self.has_operands { options.after(start) } else { &[] };
         let given = options.marked_values(&sources, self.files).chain(operands.iter().map(|code| (code, false)));
@@ -109,6 +110,9 @@ fn send<'v>(
         } else {
             session.run(analysis, &source);
         }
+    }
+    if !session.rows.is_empty() {
+        analysis.print(Value::from(std::mem::take(&mut session.rows)));
     }
     session.close(analysis);
 }

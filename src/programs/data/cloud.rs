@@ -76,7 +76,8 @@ pub const TOOLS: Table = tools! {
     "heroku" HEROKU valued: "-a -r --app" =>
         "pg:reset|pg:backups:restore|pg:backups:delete|pg:copy|apps:destroy|apps:delete|destroy|addons:destroy|addons:remove";
     "fly flyctl" FLY valued: "-a --app" =>
-        "destroy, apps|app|volumes|volume|vol|v|postgres|pg|mpg|redis|storage|orgs destroy|delete|remove|rm";
+        "destroy, apps|app|volumes|volume|vol|v|postgres|pg|mpg|redis|storage|orgs destroy|delete|remove|rm,
+        postgres|pg|mpg db|databases drop|delete|destroy";
     "vercel vc" VERCEL => "project|projects rm|remove, blob store remove|rm, remove|rm !-s|--safe !*.vercel.app|dpl_*|https:*";
     "netlify ntl netlify-cli" NETLIFY => "sites:delete";
     "railway" RAILWAY => "delete, project|volume|environment delete|remove|rm";

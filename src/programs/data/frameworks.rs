@@ -16,13 +16,16 @@ pub const PROGRAMS: Table = &[
 ];
 
 fn rails(analysis: &mut Analysis, call: &Call) {
+    // A task's arguments follow its name in brackets.
+    let tasks = call.arguments.iter().map(|word| word.derive(word.sketch().split('[').next().unwrap_or_default()));
+    let tasks: Vec<_> = tasks.collect();
     let resets = "... db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:*|db:truncate_all|db:migrate:reset,
         ... db:schema:load|db:schema:load:*|db:structure:load|db:seed:replant|db:mongoid:drop|db:mongoid:purge,
         ... db:migrate ... version=0";
     let is_for_all = call.arguments.iter().any(|task| task.sketch().ends_with(":all"));
     if is_for_all || !is_for_tests(analysis, call, "RAILS_ENV") {
         let previews = "-n -T -D -W -P --tasks --describe";
-        Tool { previews, ..Tool::new(data::RAILS, resets) }.check(analysis, call);
+        Tool { previews, ..Tool::new(data::RAILS, resets) }.check(analysis, &Call { arguments: &tasks, ..*call });
         console(analysis, call, data::RAILS, "runner|r|console|c", "");
     }
 }

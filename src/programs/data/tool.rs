@@ -76,8 +76,9 @@ pub fn find(options: &Options, uses: &str) -> Option<usize> {
     let operands: Vec<_> =
         options.operands.iter().take(MAX_OPERANDS).map(|word| word.sketch().to_lowercase()).collect();
     let pass_values = |positions: u64| {
-        (0..operands.len())
-            .fold(positions, |all, at| all | (all >> at & u64::from(options.may_be_value(at))) << (at + 1))
+        // An unknown word may be options too.
+        let may_pass = |at| options.may_be_value(at) || options.word(at) == "\0";
+        (0..operands.len()).fold(positions, |all, at| all | (all >> at & u64::from(may_pass(at))) << (at + 1))
     };
     let step = |positions: u64, term: &str| {
         let after = match term.as_bytes() {

@@ -1,50 +1,53 @@
 //! What a Compose file says about where a service's files are.
 
 use crate::analysis::Analysis;
-use crate::path;
 use crate::programs::options::Options;
 use crate::value::{HOLE, Value};
+use crate::{path, yaml};
 
 const USUAL_FILES: &str = "compose.yaml compose.yml docker-compose.yaml docker-compose.yml";
 
-/// A service's mounts and working folder, as options for `run`. Only the short form in block style is read.
+/// A service's mounts and working folder, as options for `run`.
 pub fn service_options(analysis: &Analysis, global: &Options, service: &str) -> Vec<Value> {
     let mut files: Vec<_> = global.values("-f --file").cloned().collect();
     if files.is_empty() {
-        files
-            .extend(USUAL_FILES.split(' ').map(Value::from).find(|file| analysis.kind(&analysis.file(file)).is_some()));
+        let exists = |file: &Value| analysis.kind(&analysis.file(file)).is_some();
+        let found = |names: &str| names.split(' ').map(Value::from).find(exists);
+        files.extend([found(USUAL_FILES), found(&USUAL_FILES.replace(".y", ".override.y"))].into_iter().flatten());
     }
     let Some(first) = files.first().map(|file| analysis.file(file).named) else { return Vec::new() };
-    let mut options = Vec::new();
+    let (mut options, mut folder, mut project_mount) = (Vec::new(), None, None);
     for text in files.iter().map(|file| analysis.read_text(file)) {
-        let lines: Vec<_> = text.sketch().lines().filter(|line| !scalar(line).is_empty()).collect();
-        let settings = under(under(&lines, "services"), service);
-        for volume in under(settings, "volumes").iter().filter_map(|line| line.trim().strip_prefix("- ")).map(scalar) {
-            let volume = match volume.strip_prefix("${PWD}").or(volume.strip_prefix("$PWD")) {
-                Some(rest) => format!(".{rest}"),
-                None if volume.starts_with('.') => format!("{}/{volume}", path::parent(&first)),
-                None => volume.replace('$', &HOLE.to_string()),
+        let settings = yaml::parse(text.sketch()).get("services").get(service);
+        for volume in settings.get("volumes").items() {
+            let long = || format!("{}:{}", volume.get("source").text, volume.get("target").text);
+            let volume = interpolated(analysis, &if volume.text.is_empty() { long() } else { volume.text.to_string() });
+            let Some((source, inside)) = volume.split_once(':').filter(|(source, _)| !source.is_empty()) else {
+                continue;
             };
-            options.extend(["-v".into(), volume.into()]);
+            let source = if source.starts_with('.') { path::join(path::parent(&first), source) } else { source.into() };
+            if path::within(analysis.folder(), &source) {
+                project_mount = inside.split(':').next().map(Value::from);
+            }
+            options.extend(["-v".into(), format!("{source}:{inside}").into()]);
         }
-        let folder = settings.iter().find_map(|line| line.trim().strip_prefix("working_dir:"));
-        options.extend(folder.into_iter().flat_map(|folder| ["-w".into(), scalar(folder).into()]));
+        folder = settings.get("working_dir").items().next().map(|folder| Value::from(&*folder.text)).or(folder);
     }
+    // An image that is made for a project starts where the project is mounted.
+    options.extend(folder.or(project_mount).into_iter().flat_map(|folder| ["-w".into(), folder]));
     options
 }
 
-/// The lines that belong to a key of the mapping that `lines` are.
-fn under<'a, 't>(lines: &'a [&'t str], key: &str) -> &'a [&'t str] {
-    let indent = |line: &str| line.len() - line.trim_start().len();
-    let level = lines.first().map_or(0, |line| indent(line));
-    let is_key =
-        |line: &&str| indent(line) == level && line.trim().split_once(':').is_some_and(|(name, _)| name == key);
-    let rest = lines.iter().position(is_key).map_or(&[][..], |at| &lines[at + 1..]);
-    // A list may be as far left as its key.
-    let is_inside = |line: &&&str| indent(line) > level || indent(line) == level && line.trim().starts_with("- ");
-    &rest[..rest.iter().take_while(is_inside).count()]
-}
-
-fn scalar(text: &str) -> &str {
-    text.split('#').next().unwrap_or_default().trim().trim_matches(['"', '\''])
+/// Fills in `$NAME`, `${NAME}` and `${NAME:-default}`.
+fn interpolated(analysis: &Analysis, text: &str) -> String {
+    let mut pieces = text.split('$');
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |done, piece| {
+        let name_end = |text: &str| text.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(text.len());
+        let braced = piece.strip_prefix('{').and_then(|rest| rest.split_once('}'));
+        let (inside, rest) = braced.unwrap_or_else(|| piece.split_at(name_end(piece)));
+        let (name, default) = inside.split_at(name_end(inside));
+        let default = default.trim_start_matches(':').strip_prefix('-').map(Value::from);
+        done + analysis.assigned(name).or(default).unwrap_or_else(|| HOLE.to_string().into()).sketch() + rest
+    })
 }

@@ -5,6 +5,7 @@ mod just;
 mod make;
 mod manifest;
 mod packages;
+mod taskfile;
 mod workspaces;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -16,7 +17,7 @@ use crate::analysis::Analysis;
 use crate::effect::Code;
 use crate::path;
 use crate::shell::Settings;
-use crate::value::Value;
+use crate::value::{HOLE, Value};
 use crate::world::Kind;
 
 pub const PROGRAMS: Table = &[
@@ -29,6 +30,7 @@ pub const PROGRAMS: Table = &[
     ("composer composer.phar", composer::composer),
     ("make gmake gnumake mingw32-make", make::make),
     ("just", just::just),
+    ("task go-task", taskfile::task),
 ];
 
 /// Nesting that is left for a task's own commands. A longer chain of tasks is not followed.
@@ -77,7 +79,8 @@ fn load(analysis: &Analysis, file: &str) -> Option<Rc<Code>> {
 
 /// The first of `names` in `folder` or the nearest folder above it, and where that is.
 fn load_nearest(analysis: &Analysis, folder: &str, names: &str) -> Option<(String, Rc<Code>)> {
-    path::ancestors(folder).find_map(|folder| {
+    // Below an unknown folder, a nearer file may be missed.
+    path::ancestors(folder).take_while(|folder| !folder.contains(HOLE)).find_map(|folder| {
         let file = names.split(' ').find_map(|name| load(analysis, &path::join(folder, name)))?;
         Some((folder.into(), file))
     })

@@ -7,7 +7,7 @@ use crate::programs::Call;
 use crate::programs::options::Options;
 use crate::shell::Settings;
 use crate::text::listed;
-use crate::value::Value;
+use crate::value::{HOLE, Value};
 use crate::{path, pattern};
 
 const VALUED: &str = "-C --prefix --dir --cwd -F --filter --workspace --loglevel --registry --userconfig --cache --tag
@@ -155,9 +155,12 @@ fn yarn_workspaces(analysis: &mut Analysis, command: &str, arguments: &[Value]) 
         "foreach" => (included.chain(excluded.iter().map(String::as_str)).collect(), options.after(0)),
         _ => return,
     };
-    for member in workspaces::members(analysis, &filters) {
-        run_task(analysis, (&member.folder, command), |analysis| {
-            analysis.set_folder(&member.folder.as_str().into());
+    let members = workspaces::members(analysis, &filters);
+    // A member that is not found lies in some unknown folder, where programs still run.
+    let unknown = members.is_empty().then(|| HOLE.to_string());
+    for folder in members.into_iter().map(|member| member.folder).chain(unknown) {
+        run_task(analysis, (&folder, command), |analysis| {
+            analysis.set_folder(&folder.as_str().into());
             analysis.run(&[&["yarn".into()], words].concat());
         });
     }

@@ -3,27 +3,17 @@
 use super::manifest::Manifest;
 use crate::analysis::Analysis;
 use crate::value::{HOLE, Value};
-use crate::{path, pattern};
+use crate::{path, pattern, yaml};
 
 /// The top of the monorepo that the working directory is in, and the patterns for its members.
 pub fn root(analysis: &Analysis) -> Option<(String, Vec<String>)> {
     path::ancestors(analysis.folder()).find_map(|folder| {
         let patterns = match super::load(analysis, &path::join(folder, "pnpm-workspace.yaml")) {
-            Some(file) => listed_packages(&file.text),
+            Some(file) => yaml::parse(&file.text).get("packages").items().map(|it| it.text.to_string()).collect(),
             None => Some(Manifest::package(analysis, folder)?.workspaces).filter(|patterns| !patterns.is_empty())?,
         };
         Some((folder.into(), patterns))
     })
-}
-
-/// The items under `packages:`, as a block or in brackets.
-fn listed_packages(yaml: &str) -> Vec<String> {
-    let mut lines = yaml.lines().skip_while(|line| !line.starts_with("packages:"));
-    let first = lines.next().map(|line| &line["packages:".len()..]);
-    let block = first.into_iter().chain(lines.take_while(|line| !line.starts_with(char::is_alphabetic)));
-    let items = block.flat_map(|line| line.split('#').next().unwrap_or_default().split(','));
-    let bare = items.map(|item| item.trim().trim_start_matches('-').trim_matches([' ', '[', ']', '"', '\'']));
-    bare.filter(|item| !item.is_empty()).map(String::from).collect()
 }
 
 /// The members that `filters` pick by name or folder, or all without any. One that starts with `!` leaves out.

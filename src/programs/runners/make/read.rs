@@ -18,7 +18,8 @@ struct Conditional {
 
 impl Make {
     pub(super) fn read(&mut self, analysis: &mut Analysis, file: &Rc<Code>) {
-        if let Some(name) = &file.file {
+        // Help targets search this list for comments, which shows nothing of an included `.env`.
+        if let Some(name) = file.file.as_ref().filter(|name| !crate::dotenv::has_usual_name(name)) {
             let path = crate::path::join(&analysis.world.start, name);
             let name = crate::path::below(&path, analysis.folder()).unwrap_or(&path);
             self.assign(analysis, &format!("MAKEFILE_LIST += {name}"));
