@@ -187,6 +187,8 @@ pub struct LineSearch {
     pub inverted: bool,
     /// Lines around a match are printed too.
     pub context: bool,
+    /// Only the part of a line that matches is printed.
+    pub only_matches: bool,
     /// Lines are printed without the name of their file.
     pub hides_names: bool,
     /// The search that the output is piped through.
@@ -213,15 +215,26 @@ impl LineSearch {
         compiled.as_ref().map(|regex| regex.is_match(line) != self.inverted)
     }
 
-    /// Whether any line of a file may be printed. `shown` is the file's name as the search spells it.
+    /// Whether more of a file may be printed than the names before each `=`. `shown` is the file's name as the search spells it.
     pub fn may_print(&self, shown: &str, text: &str) -> bool {
         let passes = |then: &Rc<Self>, line: &str| {
             let starts =
                 if self.hides_names { vec![String::new()] } else { vec![format!("./{shown}:1:"), format!("{shown}:")] };
-            starts.iter().any(|start| then.selects(&format!("{start}{line}")) != Some(false))
+            let mut answers = starts.iter().map(|start| then.selects(&format!("{start}{line}")) != Some(false));
+            // A filter is written for the spelling that the search really has.
+            if then.inverted { answers.all(|passes| passes) } else { answers.any(|passes| passes) }
         };
-        text.lines()
-            .any(|line| self.selects(line) != Some(false) && self.then.as_ref().is_none_or(|then| passes(then, line)))
+        let shows_value = |line: &str| match (self.compiled.get(), line.split_once('=')) {
+            (Some(Some(regex)), Some((name, _))) if self.only_matches && crate::text::is_name(name) => {
+                regex.find_iter(line).any(|found| found.end() > name.len() + 1)
+            }
+            _ => true,
+        };
+        text.lines().any(|line| {
+            self.selects(line) != Some(false)
+                && shows_value(line)
+                && self.then.as_ref().is_none_or(|then| passes(then, line))
+        })
     }
 
     fn translate(&self, pattern: &str) -> String {

@@ -131,8 +131,9 @@ impl Analysis<'_> {
             _ if target.remote || !target.is_known() => Stream::unknown(),
             Some(Entry { node: Node::File(content), is_sure: true }) => return Stream::clone(&content),
             Some(Entry { node: Node::File(content), .. }) => Stream { inexact: true, ..Stream::clone(&content) },
-            Some(Entry { node: Node::Copy { of, .. }, .. }) => {
-                Stream { sources: vec![Source::file(Target::local(of.clone()))], ..on_disk(&of) }
+            Some(Entry { node: Node::Copy { of, .. }, is_sure }) => {
+                let original = Stream { sources: vec![Source::file(Target::local(of.clone()))], ..on_disk(&of) };
+                if is_sure { return original } else { original }
             }
             Some(Entry { is_sure: true, .. }) => Stream::unknown(),
             _ => on_disk(&target.path),

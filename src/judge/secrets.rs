@@ -179,20 +179,22 @@ impl Judge<'_> {
     }
 
     /// A copy is safe under a name that is still secret, beside the original or at the top of a work tree.
+    /// So is a scratch file that then takes the original's place.
     fn is_safe_copy(&self, original: &str, copy: &Target) -> bool {
         let folder = path::parent(&copy.path);
         let git = path::join(folder, ".git");
-        let is_being_made = || {
-            self.findings
-                .iter()
-                .any(|finding| matches!(&finding.effect, Effect::Write { target, .. } if target.path == git))
+        let effects = || self.findings.iter().map(|finding| &finding.effect);
+        let is_being_made =
+            || effects().any(|it| matches!(it, Effect::Write { target, .. } if path::within(&target.path, &git)));
+        let is_moved_back = || {
+            effects().any(|it| matches!(it, Effect::Move { from, to } if from.path == copy.path && to.path == original))
         };
         let is_top =
             || self.places.project() == Some(folder) || self.places.world.kind(&git).is_some() || is_being_made();
         let keeps_kind = || {
             self.places.secret(&copy.path, copy.remote).is_some() || kinds::original_of(&copy.path) == Some(original)
         };
-        copy.path == original || keeps_kind() && (path::parent(original) == folder || is_top())
+        copy.path == original || keeps_kind() && (path::parent(original) == folder || is_top()) || is_moved_back()
     }
 }
 

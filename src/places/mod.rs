@@ -149,8 +149,8 @@ impl<'a> Places<'a> {
         lies_in(SYSTEM_CACHES, &file.to_lowercase())
             || self.in_home(file).is_some_and(|relative| is_home_cache(&relative.to_lowercase()))
             || self.world.env.iter().any(is_moved_cache)
-            || file.split('/').any(is_regenerable_name) && !file.ends_with("/lib/node_modules")
-            || self.world.kind(&format!("{file}/CACHEDIR.TAG")).is_some()
+            || (file.split('/').any(is_regenerable_name) || is_regenerable_folder(file, self.world, None))
+                && !file.ends_with("/lib/node_modules")
     }
 
     /// The part of a path below the user's home folder, or anybody's.

@@ -144,10 +144,10 @@ pub fn in_home(relative: &str) -> Option<&'static str> {
     let is_public = match relative.split_once('/') {
         Some((".ssh", name)) => {
             name.ends_with(".pub")
-                || name.starts_with("config")
-                || listed("known_hosts authorized_keys allowed_signers", name)
+                || ["config", "known_hosts", "authorized_keys", "allowed_signers"].iter().any(|it| name.starts_with(it))
         }
-        Some((".aws", name)) => name == "config",
+        Some((".aws" | ".azure", name)) => listed("config cli/alias", name),
+        Some((".config", name)) => name == "gcloud/active_config" || name.starts_with("gcloud/configurations"),
         Some((".kube", name)) => {
             name.contains("cache") || name.starts_with("completion") || name.starts_with("kubectx")
         }

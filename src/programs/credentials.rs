@@ -97,7 +97,9 @@ const PRINTERS: &[(&str, &str, Condition)] = &[
         options.has("-d --decrypt")
             && files.iter().any(|file| ["secret", "credential", ".env"].iter().any(|word| file.sketch().contains(word)))
     }),
-    ("git", "config", |options, rest| rest.len() == 1 && OF_A_SECRET(options, rest) && !options.has("--unset")),
+    ("git", "config", |options, rest| {
+        rest.len() == 1 && OF_A_SECRET(options, rest) && !options.has("--unset --unset-all")
+    }),
 ];
 
 fn print_credential(analysis: &mut Analysis, call: &Call) {

@@ -159,7 +159,7 @@ fn query(analysis: &mut Analysis, call: &Call) {
     if listed("env $ENV", filter) {
         included.append(&analysis.environment_listing(false, &[]));
     }
-    included.append(&named_variables(analysis, &filter.replace("$ENV.", "env."), "env."));
+    included.append(&named_variables(analysis, &filter.replace(".env.", "").replace("$ENV.", "env."), "env."));
     let input = if options.has("-n --null-input") { Stream::default() } else { read_operands(analysis, files) };
     let last = filter.rsplit('|').next().unwrap_or_default().trim();
     let shows_no_value = listed("keys keys[] keys_unsorted length type empty", last) || last.starts_with("has(");
