@@ -16,14 +16,15 @@ const TEMPORARY: &str =
 const SYSTEM_CACHES: &str = "/var/cache /var/lib/apt/lists /library/caches";
 /// Caches in a home folder, beside those that say so in their name.
 const HOME_CACHES: &str = ".npm .pnpm-store .local/share/pnpm/store library/pnpm/store .cargo/registry .cargo/git
-    .rustup/downloads .rustup/tmp .gradle/daemon .gradle/.tmp .gradle/wrapper/dists .m2/repository .m2/wrapper go/pkg/mod
-    go/pkg/sumdb .nuget/packages .node-gyp .electron-gyp .conda/pkgs miniconda3/pkgs anaconda3/pkgs miniforge3/pkgs
-    micromamba/pkgs .cocoapods/repos .deno/deps .sbt/boot .stack/pantry .cabal/packages .hex/packages .gem/specs
-    .cpanm/work .conan2/p .julia/compiled library/developer/xcode/deriveddata appdata/local/temp appdata/local/pnpm/store";
+    .rustup/downloads .rustup/tmp .gradle/daemon .gradle/.tmp .gradle/wrapper/dists .m2/repository .m2/wrapper
+    go/pkg/mod go/pkg/sumdb .nuget/packages .node-gyp .electron-gyp .conda/pkgs miniconda3/pkgs anaconda3/pkgs
+    miniforge3/pkgs micromamba/pkgs .cocoapods/repos .deno/deps .sbt/boot .stack/pantry .cabal/packages
+    .hex/packages .gem/specs .cpanm/work .conan2/p .julia/compiled library/developer/xcode/deriveddata
+    appdata/local/temp appdata/local/pnpm/store";
 /// Folders and files that a tool makes again on demand, wherever they are.
-const REGENERABLE: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv .next .nuxt
-    .turbo .parcel-cache .svelte-kit .eslintcache .sass-cache .hypothesis .ipynb_checkpoints .angular .dart_tool
-    .DS_Store Thumbs.db";
+const REGENERABLE: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv .next
+    .nuxt .turbo .parcel-cache .svelte-kit .eslintcache .sass-cache .hypothesis .ipynb_checkpoints .angular
+    .dart_tool .DS_Store Thumbs.db";
 const REGENERABLE_EXTENSIONS: &str = "pyc pyo egg-info tsbuildinfo";
 /// Folders that hold the operating system's own files.
 const SYSTEM: &str = "/bin /boot /etc /lib /lib32 /lib64 /sbin /usr /system /private/etc /c/windows /var/lib/dpkg";

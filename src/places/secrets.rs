@@ -123,9 +123,8 @@ const SYSTEM_FILES: &str = "/etc/shadow /etc/gshadow /etc/master.passwd /run/sec
 const ENCRYPTED_EXTENSIONS: &str = "enc gpg age vault";
 const CODE_EXTENSIONS: &str = "js mjs cjs ts mts cts jsx tsx py pyi pyc rb go rs java php md rst html lock";
 /// Kinds of key that open nothing.
-const HARMLESS_KEYS: &str =
-    "PUBLIC PUB PUBLISHABLE CACHE SORT PRIMARY FOREIGN PARTITION GPG SITE OBJECT S3 ISSUE PROJECT
-    TICKET SPACE IDEMPOTENCY ROUTING STATE CONFIG";
+const HARMLESS_KEYS: &str = "PUBLIC PUB PUBLISHABLE CACHE SORT PRIMARY FOREIGN PARTITION GPG SITE OBJECT S3 ISSUE
+    PROJECT TICKET SPACE IDEMPOTENCY ROUTING STATE CONFIG";
 const PUBLIC_PEM_WORDS: &str = "ca cacert cert certs certificate chain fullchain bundle pub public pubkey csr crl";
 
 /// The id of every kind of secret file.
@@ -190,21 +189,10 @@ pub fn by_name(file: &str) -> Option<String> {
             .any(|kind| name.ends_with(kind) || name.strip_prefix("id").is_some_and(|rest| rest.starts_with(kind)));
     let is_key_file =
         extension == "kubeconfig" || extension == "json" && KEY_FILE_WORDS.split(' ').any(|word| name.contains(word));
-    let unstaged = || {
-        let (stem, ending) = if listed(STAGES, extension) || extension.is_empty() {
-            (name, "")
-        } else {
-            name.split_at(name.len() - extension.len() - 1)
-        };
-        let (stem, _) = stem
-            .rsplit_once(['.', '-', '_'])
-            .filter(|(stem, stage)| listed(STAGES, stage) && !stem.starts_with('.'))?;
-        find(BY_NAME, &format!("{stem}{ending}"))
-    };
     // A workflow, a chart's template or a translation is only about secrets.
     let is_about_secrets =
         ["/.github/workflows/", "/templates/", "/locales/", "/i18n/"].iter().any(|part| file.contains(part));
-    let kind = match find(BY_NAME, name).or_else(unstaged) {
+    let kind = match find(BY_NAME, name).or_else(|| find(BY_NAME, &without_stage(name)?)) {
         _ if is_about_secrets && listed("json yml yaml", extension) => return None,
         Some(kind) => kind,
         None if is_system => "system",
@@ -282,6 +270,14 @@ fn without_copy_suffix(name: &str) -> &str {
         Some((stem, suffix)) if !path::name(stem).is_empty() && listed(COPY_SUFFIXES, suffix) => stem,
         _ => name.trim_end_matches('~'),
     }
+}
+
+/// `secrets.prod.yml` as `secrets.yml`, and `credentials_prod` as `credentials`.
+fn without_stage(name: &str) -> Option<String> {
+    let dot = name.rfind('.').filter(|_| !listed(STAGES, path::extension(name)));
+    let (staged, ending) = name.split_at(dot.unwrap_or(name.len()));
+    let (stem, stage) = staged.rsplit_once(['.', '-', '_'])?;
+    (listed(STAGES, stage) && !stem.starts_with('.')).then(|| format!("{stem}{ending}"))
 }
 
 /// The file that `copy` is named as a backup of.

@@ -7,16 +7,19 @@ use crate::places::secrets::names_a_secret;
 use crate::text::listed;
 use crate::value::{Source, Stream, Value};
 
-pub const PROGRAMS: Table = &[(
-    "gh glab gcloud aws az kubectl oc vault op bw pass gopass security secret-tool keyring heroku npm pnpm yarn git doppler
-     fly flyctl gpg gpg2 sops ansible-vault infisical railway firebase doctl rclone kubeadm docker-credential lpass wg
-     terraform tofu pulumi netlify rails getent age",
-    print_credential,
-), ("vercel", |analysis, call| {
-    if let Some(files) = call.options("-e --environment --git-branch").subcommand("env pull") {
-        deliver(analysis, files.first().or(Some(&".env.local".into())), Stream::unknown());
-    }
-})];
+pub const PROGRAMS: Table = &[
+    (
+        "gh glab gcloud aws az kubectl oc vault op bw pass gopass security secret-tool keyring heroku npm pnpm yarn
+         git doppler fly flyctl gpg gpg2 sops ansible-vault infisical railway firebase doctl rclone kubeadm
+         docker-credential lpass wg terraform tofu pulumi netlify rails getent age",
+        print_credential,
+    ),
+    ("vercel", |analysis, call| {
+        if let Some(files) = call.options("-e --environment --git-branch").subcommand("env pull") {
+            deliver(analysis, files.first().or(Some(&".env.local".into())), Stream::unknown());
+        }
+    }),
+];
 
 /// What the name of a field that holds a credential has in it.
 const CREDENTIAL_FIELDS: &str = "cred secret token value key pass conn data parameter";

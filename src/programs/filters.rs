@@ -37,8 +37,9 @@ pub const PROGRAMS: Table = &[
     ("jq yq gojq jaq tomlq xq", query),
     ("diff sdiff diff3 colordiff delta difft icdiff vimdiff comm cmp", compare),
     (
-        "less more most bat batcat nl pr fold fmt rev strings od xxd hexdump hd column paste join expand unexpand pv gron
-         col zcat zless bzcat xzcat zstdcat uuencode look glow pygmentize highlight ccat view csvlook csvcut mlr hexyl lolcat mdcat",
+        "less more most bat batcat nl pr fold fmt rev strings od xxd hexdump hd column paste join expand unexpand pv
+         gron col zcat zless bzcat xzcat zstdcat uuencode look glow pygmentize highlight ccat view csvlook csvcut
+         mlr hexyl lolcat mdcat",
         |analysis, call| obscure(analysis, &call.options("").operands),
     ),
     ("pbcopy xclip xsel wl-copy clip", |analysis, call| {

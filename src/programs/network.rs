@@ -29,8 +29,11 @@ pub const PROGRAMS: Table = &[
 const CURL_DATA: &str = "-d --data --data-binary --data-ascii --data-urlencode --json -F --form";
 const CURL_VALUED: &str =
     "--data-raw -o --output --output-dir -T --upload-file -H --header -X --request -u --user -A --user-agent -e -b
-    -c -x -m -w -K -E -D -r -U -C --url --cert --key --cacert --netrc-file --config --max-time --connect-timeout --retry
-    --write-out --proto --resolve --cookie --cookie-jar --proxy";
+    -c -x -m -w -K -E -D -r -U -C --url --cert --key --cacert --netrc-file --config --max-time --connect-timeout
+    --retry --write-out --proto --resolve --cookie --cookie-jar --proxy";
+
+const WGET_VALUED: &str = "-O --output-document -P --directory-prefix -o -a -U -T -t -e -i --header --post-file
+    --body-file --post-data --body-data";
 
 /// Text from the network is printed, or saved in a file.
 pub(super) fn download(analysis: &mut Analysis, file: Option<&Value>) {
@@ -96,7 +99,7 @@ fn curl(analysis: &mut Analysis, call: &Call) {
 }
 
 fn wget(analysis: &mut Analysis, call: &Call) {
-    let options = call.options("-O --output-document -P --directory-prefix -o -a -U -T -t -e -i --header --post-file --body-file --post-data --body-data");
+    let options = call.options(WGET_VALUED);
     options.values("--post-file --body-file").for_each(|file| upload(analysis, file));
     options.values("--post-data --body-data").for_each(|data| upload_text(analysis, data));
     let from_file = options.has("-i --input-file").then(Value::unknown);

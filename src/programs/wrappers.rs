@@ -13,8 +13,8 @@ pub const PROGRAMS: Table = &[
     ("env genv cross-env", env),
     ("cross-env-shell", |analysis, call| analysis.run_shell(&Value::join(call.arguments, " "))),
     (
-        "nohup setsid busybox toybox unbuffer chronic catchsegv proxychains proxychains4 torsocks fakeroot winpty shx
-         corepack",
+        "nohup setsid busybox toybox unbuffer chronic catchsegv proxychains proxychains4 torsocks fakeroot winpty
+         shx corepack",
         |analysis, call| wrap(analysis, call, "", 0),
     ),
     ("timeout gtimeout", |analysis, call| wrap(analysis, call, "-s -k --signal --kill-after", 1)),
@@ -24,13 +24,13 @@ pub const PROGRAMS: Table = &[
     ("sshpass", |analysis, call| wrap(analysis, call, "-f -d -p -P", 0)),
 ("xvfb-run systemd-run", |analysis, call| wrap(analysis, call, "-e -f -n -p -s -u -w -E --unit", 0)),
     (
-        "caffeinate arch unshare nsenter firejail bwrap sandbox-exec numactl prlimit cpulimit setpriv setarch chpst envdir
-         faketime eatmydata tini dumb-init daemonize gdb lldb heaptrack ssh-agent dbus-run-session dbus-launch
-         systemd-inhibit rlwrap retry sem tsp nq xcrun pkgx coreutils",
+        "caffeinate arch unshare nsenter firejail bwrap sandbox-exec numactl prlimit cpulimit setpriv setarch chpst
+         envdir faketime eatmydata tini dumb-init daemonize gdb lldb heaptrack ssh-agent dbus-run-session
+         dbus-launch systemd-inhibit rlwrap retry sem tsp nq xcrun pkgx coreutils",
         |analysis, call| run_recognised(analysis, call.arguments),
     ),
     ("perf", |analysis, call| run_recognised(analysis, call.arguments.get(1..).unwrap_or_default())),
-("chrt taskset chroot gosu su-exec setuidgid", |analysis, call| wrap(analysis, call, "", 1)),
+    ("chrt taskset chroot gosu su-exec setuidgid", |analysis, call| wrap(analysis, call, "", 1)),
     ("su runuser script flock sg nix-shell", command_option),
     ("safe-exec", safe_exec),
     ("watch", watch),
@@ -64,15 +64,16 @@ pub const PROGRAMS: Table = &[
     ("dotenv dotenvx env-cmd foreman honcho", dotenv),
     (
         "npm pnpm yarn bun uv poetry pipenv pdm hatch rye pipx pixi conda mamba micromamba bundle composer mise asdf
-         rbenv pyenv nvm fnm volta rustup direnv nix devbox doppler op infisical aws-vault railway chamber
-         lerna tox opam stack cabal",
+         rbenv pyenv nvm fnm volta rustup direnv nix devbox doppler op infisical aws-vault railway chamber lerna tox
+         opam stack cabal",
         run_subcommand,
     ),
 ];
 
 const RUNNER_VALUED: &str =
     "-p --package -c --call --command -w --workspace -F --filter -C --dir --cwd --prefix --directory --project
-    --with --with-requirements --python --from --extra --group --env-file -n --name --spec --using --node --index-url --config --env";
+    --with --with-requirements --python --from --extra --group --env-file -n --name --spec --using --node
+    --index-url --config --env";
 
 /// Runs what follows the options and `skipped` operands.
 fn wrap(analysis: &mut Analysis, call: &Call, valued: &str, skipped: usize) {

@@ -137,11 +137,14 @@ impl Git<'_> {
         self.stage(analysis, &options.operands);
         // What the call itself has told git to ignore is not followed.
         let ignores = analysis.file(&".gitignore".into());
-        if options.has("-u --update -p --patch")
-            || analysis.kind(&ignores).is_some() && analysis.modified(&ignores).is_none()
-        {
-            return;
+        let has_new_ignores = analysis.kind(&ignores).is_some() && analysis.modified(&ignores).is_none();
+        if !options.has("-u --update -p --patch") && !has_new_ignores {
+            Self::stage_folders(analysis, &options);
         }
+    }
+
+    /// The untracked secrets near the top of each folder that is staged whole.
+    fn stage_folders(analysis: &mut Analysis, options: &Options) {
         let (left_out, named): (Vec<_>, Vec<_>) = options.operands.iter().cloned().partition(is_exclusion);
         let name = |spec: &Value| {
             Filter::Name(spec.sketch().rsplit([':', '!', '^', ')', '/']).next().unwrap_or_default().into())
