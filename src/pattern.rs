@@ -215,7 +215,7 @@ impl LineSearch {
         compiled.as_ref().map(|regex| regex.is_match(line) != self.inverted)
     }
 
-    /// Whether more of a file may be printed than the names before each `=`. `shown` is the file's name as the search spells it.
+    /// Whether more of a file may be printed than the names before each `=`. `shown` is its path.
     pub fn may_print(&self, shown: &str, text: &str) -> bool {
         let passes = |then: &Rc<Self>, line: &str| {
             let starts =
