@@ -22,7 +22,7 @@ pub const PROGRAMS: Table = &[
     ("time gtime stdbuf gstdbuf", |analysis, call| wrap(analysis, call, "-f -o -i -e --format --output", 0)),
     ("strace ltrace valgrind", |analysis, call| wrap(analysis, call, "-e -o -p -s -u -E -P", 0)),
     ("sshpass", |analysis, call| wrap(analysis, call, "-f -d -p -P", 0)),
-("xvfb-run systemd-run", |analysis, call| wrap(analysis, call, "-e -f -n -p -s -u -w -E --unit", 0)),
+    ("xvfb-run systemd-run", |analysis, call| wrap(analysis, call, "-e -f -n -p -s -u -w -E --unit", 0)),
     (
         "caffeinate arch unshare nsenter firejail bwrap sandbox-exec numactl prlimit cpulimit setpriv setarch chpst
          envdir faketime eatmydata tini dumb-init daemonize gdb lldb heaptrack ssh-agent dbus-run-session

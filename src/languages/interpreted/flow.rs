@@ -122,6 +122,8 @@ impl Machine<'_, '_> {
                         has_changed_flag |= matches!(earlier, Object::Test(_) | Object::Number(_) | Object::Null);
                         self.heap.blurred([earlier, &value])
                     }
+                    // After the loop its variable is one entry of the listing, and no longer each of them.
+                    None if value.value().is_some_and(|value| value.pick.is_some()) => self.heap.blurred([&value]),
                     None => value,
                 };
                 self.heap.set(table, key, value);
