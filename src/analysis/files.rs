@@ -249,7 +249,7 @@ impl Analysis<'_> {
         let is_made = |file: &str| overlay.get(file).is_some_and(|entry| entry.node != Node::Gone);
         let in_new_work_tree = || path::ancestors(reached).take(32).any(|top| is_made(&format!("{top}/.git")));
         let is_new = (is_scratch && overlay.get(reached).is_some() || is_made(&target.path) || in_new_work_tree())
-            && (is_scratch || origins.is_empty() && overlay.history.unseen_before.is_none())
+            && (is_scratch || origins.is_empty() && (!recursive || overlay.history.unseen_before.is_none()))
             && !target.remote
             && !reached.contains(HOLE)
             && self.world.kind(reached).is_none();
