@@ -8,12 +8,15 @@ use super::rescued;
 use crate::places::Places;
 use crate::policy::Policy;
 use crate::rescue::{Outcome, Rescuer, Restorer};
+use crate::store::rescue::Item;
 use crate::text::{counted, printable};
 use crate::world::World;
 use crate::{path, platform};
 
 /// How many restored files are named.
 const NAMED: usize = 20;
+const FROM_GIT: &str = "At the top of their repository, `git checkout-index -aq` brings back those that are missing. \
+    After `git rm`, run `git restore --staged PATH` first.";
 
 /// Put back files that were deleted or overwritten
 #[derive(clap::Args)]
@@ -43,7 +46,12 @@ impl Args {
         let rescue = match &self.id {
             Some(id) => rescued::find(rescues, id)?,
             None => {
-                let own = rescues.into_iter().filter(|rescue| rescue.project == rescuer.project());
+                // A call in one work tree may have deleted files of another, but its own deletes are not meant here.
+                let is_here = |item: &Item| path::within(&item.path, rescuer.project());
+                let own = rescues.into_iter().filter(|rescue| {
+                    rescue.project == rescuer.project()
+                        || places.worktrees().contains(&rescue.project) && rescue.files().any(is_here)
+                });
                 let latest = own.max_by_key(|rescue| (rescue.cause, rescue.time));
                 latest.ok_or("nothing was rescued in this project; `catchnet rescued` lists the others")?
             }
@@ -75,7 +83,7 @@ impl Args {
         text += &if unchanged > 0 { format!("; {unchanged} already there.\n") } else { ".\n".into() };
         if rescue.left_to_git > 0 {
             let files = counted(rescue.left_to_git, "more file");
-            text += &format!("Git holds {files}. `git checkout-index -aq` brings back those that are missing.\n");
+            text += &format!("Git holds {files}. {FROM_GIT}\n");
         }
         write!(anstream::stdout(), "{text}")?;
         Ok(if restored + unchanged == outcomes.len() { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -60,6 +60,16 @@ fn the_default_is_this_projects_latest_delete() {
 }
 
 #[test]
+fn a_linked_worktree_gets_its_own_files_back() {
+    let machine = Machine::with_repository();
+    machine.sh("git worktree add -q ../linked && echo work > ../linked/notes");
+    machine.act("rm ../linked/notes");
+    machine.act("rm src/app.py");
+    assert!(machine.catchnet(&["restore"]).current_dir(machine.at("../linked")).output().unwrap().status.success());
+    assert!(machine.at("../linked/notes").exists() && !machine.at("src/app.py").exists());
+}
+
+#[test]
 fn a_different_file_is_replaced_only_by_force_and_rescued_first() {
     let machine = Machine::new();
     machine.act("echo second > src/app.py");

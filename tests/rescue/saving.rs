@@ -25,7 +25,7 @@ fn only_what_git_lacks_is_copied_from_a_large_folder() {
     machine.act("rm -rf src");
     assert_eq!(machine.rescued_files(), ["src/1.py", "src/2.py", "src/local.db", "src/new.py"]);
     assert_eq!(machine.objects(), 1);
-    assert!(machine.succeed(&["restore"]).out.contains("Git holds 99 more files. `git checkout-index -aq`"));
+    assert!(machine.succeed(&["restore"]).out.contains("Git holds 99 more files."));
     machine.act("git checkout-index -aq || true");
     assert_eq!([machine.text("src/1.py"), machine.text("src/3.py")], ["mine\n", "3\n"]);
 }
@@ -72,6 +72,32 @@ fn file_tools_and_safe_exec_rescue() {
     let commands = Vec::from_iter(machine.rescues().iter().map(|rescue| rescue["command"].clone()));
     assert_eq!(commands, ["rm three", "apply_patch two", "write one"]);
     assert_eq!(machine.status()["rescues_this_week"], 3);
+}
+
+#[test]
+fn code_in_other_languages_rescues() {
+    let machine = Machine::new();
+    let calls = [
+        "python3 -c \"import shutil; shutil.rmtree('box')\"",
+        "python3 -c \"import glob, os; [os.remove(f) for f in glob.glob('box/*.txt')]\"",
+        "node -e \"for (const f of fs.readdirSync('box')) fs.unlinkSync(path.join('box', f))\"",
+        "Get-ChildItem box | Remove-Item",
+    ];
+    for (earlier, call) in calls.into_iter().enumerate() {
+        machine.put("box/-a \"b\"\n[é]*.txt", call);
+        machine.allow(&exec(call));
+        assert_eq!(machine.rescued_files(), vec!["box/-a \"b\"\n[é]*.txt"; earlier + 1], "{call}");
+    }
+}
+
+#[test]
+fn content_that_a_killed_hook_cut_short_is_stored_again() {
+    let machine = Machine::new();
+    machine.put("notes", "all of it");
+    machine.put(&format!("{STORE}/objects/{}", catchnet::store::digest(b"all of it")), "all");
+    machine.act("rm notes");
+    machine.succeed(&["restore"]);
+    assert_eq!(machine.text("notes"), "all of it");
 }
 
 #[test]

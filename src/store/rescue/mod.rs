@@ -37,7 +37,8 @@ impl Store {
         let folder = super::path(world, FOLDER);
         let file = folder.join("lock");
         let open = || platform::private_file().read(true).write(true).create(true).truncate(false).open(&file);
-        let lock = super::with_folder(&file, open).map_err(unwritable)?;
+        // A store that cannot be written can still be restored from.
+        let lock = super::with_folder(&file, open).or_else(|error| File::open(&file).or(Err(unwritable(error))))?;
         lock.lock_shared().map_err(unwritable)?;
         Ok(Self { folder, lock, added_blocks: 0 })
     }
@@ -90,12 +91,20 @@ impl Store {
             (size - source.limit(), digest_until(copy.path(), Some(deadline))?)
         };
         let object = objects.join(&sha256);
-        if !fs::metadata(&object).is_ok_and(|stored| stored.len() == size) {
-            let mut staged = staged.map_or_else(stage, Ok)?;
-            staged.write_all(&bytes)?;
-            staged.persist(object)?;
-            self.added_blocks += size.div_ceil(BLOCK);
+        // A small file is written in place. Until it is whole, its size tells other hooks not to count on it.
+        let create = || platform::private_file().write(true).create_new(true).open(&object).ok();
+        match staged.is_none().then(create).flatten() {
+            Some(mut new) => new.write_all(&bytes)?,
+            None if fs::metadata(&object).is_ok_and(|stored| stored.len() == size) => {
+                return Ok(Content::File { size, sha256 });
+            }
+            None => {
+                let mut staged = staged.map_or_else(stage, Ok)?;
+                staged.write_all(&bytes)?;
+                staged.persist(object)?;
+            }
         }
+        self.added_blocks += size.div_ceil(BLOCK);
         Ok(Content::File { size, sha256 })
     }
 
