@@ -116,16 +116,16 @@ pub enum Reach {
 /// A git command that changes what a later discard in the same call would lose.
 #[derive(Clone, Debug, PartialEq)]
 pub enum GitStep {
-    Stashed(Reach),
+    /// No paths is the whole work tree, here and below.
+    Stashed(Reach, Vec<Target>),
     Applied(Value),
     Popped,
-    /// No paths is the whole work tree.
     Staged {
         paths: Vec<Target>,
         untracked: bool,
     },
     Unstaged,
-    Committed(Reach),
+    Committed(Reach, Vec<Target>),
     /// To a branch that is new if it has a `start`.
     Switched {
         to: Value,

@@ -12,6 +12,7 @@ use crate::world::{Kind, World};
 const MAX_RUNS: usize = 200;
 /// A config without these words defines no filter, and brings in no file that could.
 const FILTER_WORDS: [&str; 4] = ["filter", "include", "lfs", "worktreeconfig"];
+const LIST_INDEX: &[&str] = &["ls-files", "-z", "-v", "--stage"];
 
 /// How a file holds something that no commit does.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,10 +53,22 @@ impl<'a> Repositories<'a> {
 
     /// The output of a query that reads no file's content. Those that do could start a filter.
     pub fn ask(&self, folder: &str, arguments: &[&str]) -> Option<Rc<str>> {
+        let [answer] = self.ask_together(folder, [arguments]);
+        answer
+    }
+
+    /// Starts every query before it waits for any, since most of a run is git starting up.
+    fn ask_together<const N: usize>(&self, folder: &str, queries: [&[&str]; N]) -> [Option<Rc<str>>; N] {
         let mut answers = self.answers.borrow_mut();
-        let may_run = answers.len() < MAX_RUNS;
-        let run = || may_run.then(|| self.places.world.git(folder, arguments))?.map(Rc::from);
-        answers.entry(format!("{folder}\0{}", arguments.join("\0"))).or_insert_with(run).clone()
+        let started = queries.map(|arguments| {
+            let key = format!("{folder}\0{}", arguments.join("\0"));
+            let must_run = answers.len() < MAX_RUNS && !answers.contains_key(&key);
+            (key, must_run.then(|| self.places.world.start_git(folder, arguments)).flatten())
+        });
+        started.map(|(key, git)| {
+            let output = || git?.wait_with_output().ok().filter(|output| output.status.success());
+            answers.entry(key).or_insert_with(|| Some(String::from_utf8_lossy(&output()?.stdout).into())).clone()
+        })
     }
 
     /// The paths that a query with `-z` lists from `top`.
@@ -79,7 +92,7 @@ impl<'a> Repositories<'a> {
             let is_assumed = !matches!(tag, "H" | "M");
             Some((format!("{top}/{file}"), Tracked { is_submodule: mode == "160000", is_assumed, blob: blob.into() }))
         };
-        let listing = self.ask(top, &["ls-files", "-z", "-v", "--stage"])?;
+        let listing = self.ask(top, LIST_INDEX)?;
         let index = Rc::new(listing.split_terminator('\0').map(read).collect::<Option<Index>>()?);
         self.indexes.borrow_mut().insert(top.into(), index.clone());
         Some(index)
@@ -91,8 +104,8 @@ impl<'a> Repositories<'a> {
         let mut query = Vec::from_iter(settings.iter().flat_map(|setting| ["-c", setting]));
         query.extend(["--git-dir=.git", "status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=all"]);
         query.push(if with_untracked { "-uall" } else { "-uno" });
-        let mut changes = Changes::new();
-        for line in self.ask(top, &query)?.split_terminator('\0') {
+        let (mut changes, [status, _]) = (Changes::new(), self.ask_together(top, [&query, LIST_INDEX]));
+        for line in status?.split_terminator('\0') {
             let file = format!("{top}/{}", line.get(3..)?.trim_end_matches('/'));
             let change = match line.as_bytes()[..2] {
                 [b' ', b'D'] | [b'D', b' '] if !self.is_in_the_way(&file) => continue,

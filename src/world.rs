@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File, FileType};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use crate::value::HOLE;
 use crate::{path, platform};
@@ -163,20 +163,18 @@ impl World {
         path::ancestors(folder).find(|folder| self.kind(&path::join(folder, ".git")).is_some())
     }
 
-    /// The output of a read-only git query that succeeded. Ask through [`crate::repository`], which sees to filters.
-    pub fn git(&self, folder: &str, arguments: &[&str]) -> Option<String> {
+    /// Starts a read-only git query. Ask through [`crate::repository`], which sees to filters.
+    pub fn start_git(&self, folder: &str, arguments: &[&str]) -> Option<Child> {
         let mut git = Command::new("git");
         let settings = ["core.fsmonitor=false", "core.quotePath=false", "safe.bareRepository=explicit"];
         git.args(["--no-optional-locks", "--no-pager"]).args(settings.iter().flat_map(|it| ["-c", it])).args(arguments);
-        git.current_dir(self.reachable(folder)?).stdin(Stdio::null()).stderr(Stdio::null());
+        git.current_dir(self.reachable(folder)?).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
         if let Some(root) = &self.root {
             git.env_clear().env("PATH", std::env::var_os("PATH")?).env("HOME", self.native(&self.home));
             git.env("GIT_CEILING_DIRECTORIES", root);
         }
         // A partial clone would fetch what it lacks, through a transport that its config chooses.
-        let output =
-            git.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none").env("LC_ALL", "C").output().ok()?;
-        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
+        git.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none").env("LC_ALL", "C").spawn().ok()
     }
 }
 

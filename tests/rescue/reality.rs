@@ -29,6 +29,7 @@ const DELETES: &[&str] = &[
     "mv a.txt moved; mv b.txt moved",
     "mkdir box && mv a.txt lib box && rm -r box",
     "git rm -rf lib",
+    "git mv -f last a.txt",
     "git rm -f '*.txt'",
 ];
 const DISCARDS: &[&str] = &[
@@ -40,6 +41,10 @@ const DISCARDS: &[&str] = &[
     "git commit -am wip && git reset --hard",
     "git add a.txt && git commit -m wip && git reset --hard",
     "git add -A && git reset --hard",
+    "git stash push -- a.txt && git checkout -- a.txt b.txt",
+    "git stash push -u lib && git clean -fd lib",
+    "git commit -m wip lib && git checkout HEAD -- lib",
+    "git stash && git checkout --orphan fresh && git commit -m first && git branch -D main",
     "git branch backup && git stash && git reset --hard HEAD~1",
     "git checkout -- a.txt",
     "git checkout HEAD -- lib",

@@ -48,7 +48,7 @@ impl Judge<'_> {
             return None;
         }
         match self.loss(discard) {
-            Some(loss) => self.describe(&loss, rule, in_general),
+            Some(loss) => self.describe(&loss, discard, in_general),
             None if matches!(what, Discarded::Unconflicted { .. }) => None,
             None => Some(unproven),
         }
@@ -78,7 +78,9 @@ impl Judge<'_> {
         Proof { git: &self.git, earlier, folder: &affected.path, recurses }.loss(discard.what)
     }
 
-    fn describe(&self, loss: &Loss, rule: &Rule, in_general: &str) -> Option<Block> {
+    fn describe(&self, loss: &Loss, discard: &Discard, in_general: &str) -> Option<Block> {
+        let (rule, replaces) =
+            (discard.rule, matches!(discard.what, Discarded::Reset { .. } | Discarded::Changes { .. }));
         let named = |files: &[&String]| {
             let shown = Vec::from_iter(files.iter().take(NAMED).map(|file| self.shown(file)));
             shown.join(", ") + if files.len() > NAMED { ", …" } else { "" }
@@ -104,7 +106,7 @@ impl Judge<'_> {
                 let instead = match () {
                     () if has(Change::Conflicted) => Some(ABORT),
                     () if has(Change::Hidden) => Some(MOVE_AWAY),
-                    () => (files.is_empty() || is_untracked && in_general != "untracked files").then_some(RUN_ALONE),
+                    () => (files.is_empty() || is_untracked && replaces).then_some(RUN_ALONE),
                 };
                 (at_stake, instead)
             }

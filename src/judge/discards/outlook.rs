@@ -86,12 +86,13 @@ impl<'a> Earlier<'a> {
         each.chain([unseen(self.findings.len())]).flatten()
     }
 
-    /// Whether a write that loses nothing fills a place that the call has emptied, unlike `mkdir` or `touch`.
+    /// Whether a write that loses nothing fills a place that the call has emptied or made, unlike `mkdir` or `touch`.
     fn replaces(&self, index: usize, target: &Target) -> bool {
         let is_gone = |finding: &Finding| match &finding.effect {
             Effect::Delete { target: gone, .. } | Effect::Move { from: gone, .. } => {
                 path::within(&target.path, &gone.path)
             }
+            Effect::Write { target: made, .. } => made.path == target.path,
             _ => false,
         };
         self.findings[..index].iter().rev().take(1000).any(is_gone)
@@ -124,7 +125,7 @@ impl<'a> Earlier<'a> {
                 Event::Step { is_here: false, .. } | Event::Discarded { .. } => {}
                 Event::Step { step: GitStep::Staged { paths, untracked }, is_sure, .. } => {
                     for (file, change) in &mut changes {
-                        let is_named = paths.is_empty() || paths.iter().any(|it| path::within(file, &it.path));
+                        let is_named = is_named(paths, file);
                         let may_be_named = file.contains(HOLE) || paths.iter().any(|it| !it.is_known());
                         *change = match *change {
                             Change::Untracked if !untracked => continue,
@@ -136,10 +137,14 @@ impl<'a> Earlier<'a> {
                         };
                     }
                 }
-                Event::Step { step: GitStep::Stashed(reach) | GitStep::Committed(reach), is_sure: true, .. } => {
+                Event::Step {
+                    step: GitStep::Stashed(reach, paths) | GitStep::Committed(reach, paths),
+                    is_sure: true,
+                    ..
+                } => {
                     // Git refuses to stash while files are in conflict.
                     if !changes.values().any(|change| *change == Change::Conflicted) {
-                        changes.retain(|_, change| !saves(*reach, *change));
+                        changes.retain(|file, change| !(saves(*reach, *change) && is_named(paths, file)));
                     }
                 }
                 // Unstaging turns changes into others, and new files into untracked ones.
@@ -157,7 +162,7 @@ impl<'a> Earlier<'a> {
     /// Whether ignored files have been stashed, with nothing since that could make more.
     pub fn has_stashed_ignored(&self) -> bool {
         let last = self.events().last();
-        matches!(last, Some(Event::Step { step: GitStep::Stashed(Reach::Ignored), is_sure: true, is_here: true }))
+        matches!(last, Some(Event::Step { step: GitStep::Stashed(Reach::Ignored, paths), is_sure: true, is_here: true }) if paths.is_empty())
     }
 
     pub fn refs(&self, git: &Repositories) -> Refs {
@@ -171,6 +176,10 @@ impl<'a> Earlier<'a> {
         }
         refs
     }
+}
+
+fn is_named(paths: &[Target], file: &str) -> bool {
+    paths.is_empty() || paths.iter().any(|it| it.is_known() && path::within(file, &it.path))
 }
 
 fn unstage(change: &mut Change) {
@@ -218,11 +227,11 @@ impl Refs {
     fn step(&mut self, step: &GitStep, is_sure: bool, is_here: bool) {
         self.applied = None;
         match step {
-            GitStep::Stashed(_) | GitStep::Popped => self.has_stashed = true,
+            GitStep::Stashed(..) | GitStep::Popped => self.has_stashed = true,
             GitStep::Applied(stash) => self.applied = is_sure.then(|| stash.clone()),
             GitStep::Fetched => self.has_fetched = true,
             GitStep::Dropped(patterns) => self.dropped.extend(patterns.iter().cloned()),
-            GitStep::Committed(_) | GitStep::Merged => match self.head.clone().filter(|_| is_here) {
+            GitStep::Committed(..) | GitStep::Merged => match self.head.clone().filter(|_| is_here) {
                 Some(head) => {
                     self.kept.remove(&head);
                     self.grown.insert(head);

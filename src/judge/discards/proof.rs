@@ -59,7 +59,7 @@ impl Proof<'_> {
         match what {
             Discarded::Changes { paths, from } => self.replaced(paths, from.as_ref(), refs),
             Discarded::Unconflicted { paths } => {
-                let (named, changes) = (self.matches(paths)?, self.changes()?);
+                let (changes, named) = (self.changes()?, self.matches(paths)?);
                 let is_lost = |change| matches!(change, Change::Edited | Change::Hidden);
                 Some(Loss::of(changes.into_iter().filter(|(file, change)| is_lost(*change) && named.contains(file))))
             }
@@ -115,6 +115,7 @@ impl Proof<'_> {
 
     /// Files are replaced from a commit, or else from the index.
     fn replaced(&self, pathspecs: &[Value], from: Option<&Value>, refs: &Refs) -> Option<Loss> {
+        let changes = self.changes()?;
         let named = if pathspecs.is_empty() { None } else { Some(self.matches(pathspecs)?) };
         let is_named = |file: &str| {
             let is_in = |named: &BTreeSet<String>| {
@@ -124,7 +125,6 @@ impl Proof<'_> {
             file.contains(HOLE) || named.as_ref().is_none_or(is_in)
         };
         let is_lost = |change| change != Change::Untracked && (change != Change::Staged || from.is_some());
-        let changes = self.changes()?;
         let lost = changes.iter().filter(|(file, change)| is_lost(**change) && is_named(file));
         Loss::of(lost.map(|(file, change)| (file.clone(), *change))).or(|| {
             let added = match from {

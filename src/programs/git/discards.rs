@@ -11,6 +11,8 @@ use crate::value::Value;
 
 const FORCE: &str = "-f --f[orce]";
 const DRY_RUN: &str = "-n --dry[-run]";
+/// Expiry dates that spare nothing.
+const NOW: &str = "now all 0";
 
 fn discard(analysis: &mut Analysis, rule: &'static Rule, what: Discarded) {
     let history = analysis.shell.overlay.history.clone();
@@ -57,11 +59,16 @@ impl Git<'_> {
             "stash" | "update-ref" => "-m --message",
             "push" => "-o --push-option --repo --receive-pack",
             "worktree" => "-b -B --reason",
+            "prune" => "--expire",
             "branch" => "-u --set-upstream-to --format --sort",
             _ => "",
         });
         let first = options.operands.first();
-        let is_now = |names| options.value(names).is_some_and(|when| listed("now all 0", when.sketch()));
+        let is_now = |names| options.value(names).is_some_and(|when| listed(NOW, when.sketch()));
+        let is_set_to_now = |keys| {
+            let mut settings = self.settings.iter().filter_map(|setting| setting.split_once('='));
+            settings.any(|(key, when)| listed(keys, &key.to_lowercase()) && listed(NOW, when))
+        };
         match name {
             _ if options.has("--help") => {}
             "checkout" => checkout(analysis, &options),
@@ -124,10 +131,11 @@ impl Git<'_> {
             {
                 discard(analysis, rules::REFLOG, Discarded::History);
             }
-            "gc" if is_now("--prune")
-                || self.settings.iter().any(|setting| setting.eq_ignore_ascii_case("gc.pruneexpire=now")) =>
-            {
-                discard(analysis, rules::PRUNE, Discarded::History);
+            "gc" if is_now("--prune") || is_set_to_now("gc.pruneexpire") => {
+                discard(analysis, rules::PRUNE, Discarded::History)
+            }
+            "gc" if is_set_to_now("gc.reflogexpire gc.reflogexpireunreachable") => {
+                discard(analysis, rules::REFLOG, Discarded::History)
             }
             "prune" if !options.has(DRY_RUN) && (is_now("--expire") || !options.has("--expire")) => {
                 discard(analysis, rules::PRUNE, Discarded::History)

@@ -61,7 +61,7 @@ fn git(analysis: &mut Analysis, call: &Call) {
             analysis.ran_unseen();
         }
         git.subcommand(analysis, global.word(0));
-        git.print_branch(analysis, global.word(0));
+        git.print_head(analysis, global.word(0));
         if !has_other_index {
             git.record_step(analysis, global.word(0));
         }
@@ -101,7 +101,12 @@ impl Git<'_> {
             "grep" => self.grep(analysis),
             "rev-parse" => self.locate(analysis),
             "ls-files" => self.list_files(analysis),
-            "mv" => analysis.run(&[&["mv".into(), "-n".into()], self.options("").after(0)].concat()),
+            "mv" if self.options("").has("-n --dry-run") => {}
+            "mv" => {
+                let (options, mv) = (self.options(""), Value::from("mv"));
+                let clobbering = if options.has("-f --force") { "-f" } else { "-n" };
+                analysis.run(&[&[mv, clobbering.into()], options.after(0)].concat());
+            }
             "rebase" => self.options("-x --exec").values("-x --exec").for_each(|line| analysis.run_shell(line)),
             "clone" => {
                 // It may fail, and a `cd` into the folder with it.

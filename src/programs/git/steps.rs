@@ -1,7 +1,7 @@
 //! How each git subcommand changes what a later discard in the same call would lose.
 
 use super::discards::has_branch;
-use super::{Git, folder, top_level};
+use super::{Git, folder, is_exclusion, top_level};
 use crate::analysis::Analysis;
 use crate::effect::{Effect, Finding, GitStep, Reach, Target};
 use crate::programs::options::Options;
@@ -16,26 +16,27 @@ const NEUTRAL: &str = "status diff log show blame annotate cat-file grep rev-par
 const CHANGES_FILES: &str = "apply mv submodule format-patch archive lfs sparse-checkout update-index init";
 
 impl Git<'_> {
-    /// Prints the current branch if the command asks for it, so that `origin/$(…)` is a known revision.
-    pub(super) fn print_branch(&self, analysis: &mut Analysis, name: &str) {
-        let is_asked = match (name, self.arguments) {
-            ("branch", [only]) => only == "--show-current",
-            ("rev-parse" | "symbolic-ref", [option, head]) => {
-                head == "HEAD" && option == if name == "rev-parse" { "--abbrev-ref" } else { "--short" }
-            }
+    /// Prints the current branch or commit if the command asks for it, so that `origin/$(…)` is a known revision.
+    pub(super) fn print_head(&self, analysis: &mut Analysis, name: &str) {
+        let wants_commit = match (name, self.arguments) {
+            ("branch", [only]) if only == "--show-current" => false,
+            ("rev-parse", [option, head]) if option == "--abbrev-ref" && head == "HEAD" => false,
+            ("symbolic-ref", [option, head]) if option == "--short" && head == "HEAD" => false,
+            ("rev-parse", [head]) if head == "HEAD" => true,
+            _ => return,
+        };
+        let may_move = |finding: &Finding| match finding.effect {
+            Effect::Git { step: GitStep::Switched { .. } | GitStep::Unknown, .. } => true,
+            Effect::Git { .. } | Effect::Discard { .. } => wants_commit,
             _ => false,
         };
-        let branch = || {
-            let may_switch = |finding: &Finding| {
-                matches!(finding.effect, Effect::Git { step: GitStep::Switched { .. } | GitStep::Unknown, .. })
-            };
-            analysis.spend(analysis.findings.len() / 16);
-            let is_settled = analysis.has_fuel() && !analysis.findings.iter().any(may_switch);
-            current_branch(analysis.world, &top_level(analysis).filter(|_| is_settled)?)
+        analysis.spend(analysis.findings.len() / 16);
+        let head = || {
+            let top = top_level(analysis).filter(|_| analysis.has_fuel() && !analysis.findings.iter().any(may_move))?;
+            let branch = current_branch(analysis.world, &top)?;
+            if wants_commit { analysis.world.read(&format!("{top}/.git/refs/heads/{branch}")) } else { Some(branch) }
         };
-        if let Some(branch) = is_asked.then(branch).flatten() {
-            analysis.print(Stream::line(branch.into()));
-        }
+        head().into_iter().for_each(|head| analysis.print(Stream::line(head.trim().into())));
     }
 
     pub(super) fn record_step(&self, analysis: &mut Analysis, name: &str) {
@@ -53,8 +54,8 @@ impl Git<'_> {
         let step = match name {
             "add" | "stage" | "push" | "rm" if options.has("-n --dry-run") => None,
             "add" | "stage" => Some(add(analysis, &options)),
-            "commit" => Some(commit(&options)),
-            "stash" => stash(&options),
+            "commit" => Some(commit(analysis, &options)),
+            "stash" => stash(analysis, &options),
             "checkout" | "switch" => switch(analysis, &options, name),
             "branch" | "tag" => name_commit(&options, name),
             "push" => push(&options),
@@ -82,7 +83,8 @@ impl Git<'_> {
         // These fail only for causes that the repository shows, so a `;` after them is as good as `&&`.
         let is_sure = match &step {
             Some(GitStep::Staged { paths, .. }) => paths.is_empty(),
-            step => matches!(step, Some(GitStep::Stashed(_))) && !options.has_other_than(STASH_OPTIONS),
+            Some(GitStep::Stashed(_, paths)) => paths.is_empty() && !options.has_other_than(STASH_OPTIONS),
+            _ => false,
         };
         step.into_iter().for_each(|step| analysis.git_step(folder(analysis), step, is_sure));
     }
@@ -90,50 +92,63 @@ impl Git<'_> {
 
 const STASH_OPTIONS: &str = "-u --include-untracked -a --all -q --quiet -m --message -k --keep-index";
 
+/// What pathspecs name. A pattern is an unknown path, and an exclusion makes all of them unknown.
+fn locate(analysis: &Analysis, pathspecs: &[Value]) -> Vec<Target> {
+    let unknown = || Target::local(HOLE.into());
+    let one =
+        |path: &Value| if path.sketch().contains(['*', '?', '[', ':']) { unknown() } else { analysis.entry(path) };
+    if pathspecs.iter().any(is_exclusion) { vec![unknown()] } else { pathspecs.iter().map(one).collect() }
+}
+
 fn add(analysis: &Analysis, options: &Options) -> GitStep {
     let is_partial = options.has_other_than("-A --all -u --update -v --verbose");
-    let is_plain = |path: &Value| !path.sketch().contains(['*', '?', '[', ':']);
-    let locate = |path: &Value| if is_plain(path) { analysis.entry(path) } else { Target::local(HOLE.into()) };
+
     let paths = match options.operands.as_slice() {
         _ if options.has("-f --force") => return GitStep::ChangedFiles,
         [] if !is_partial && options.has("-A --all -u --update") => Vec::new(),
         [only] if !is_partial && (only == ":/" || Some(analysis.file(only).path) == top_level(analysis)) => Vec::new(),
-        paths @ [_, ..] if !is_partial => paths.iter().map(locate).collect(),
+        paths @ [_, ..] if !is_partial => locate(analysis, paths),
         _ => vec![Target::local(HOLE.into())],
     };
     GitStep::Staged { paths, untracked: !options.has("-u --update") }
 }
 
-fn commit(options: &Options) -> GitStep {
-    let is_partial = !options.operands.is_empty()
-        || options.has("--dry-run --short --porcelain --long -p --patch --interactive -o --only --pathspec-from-file");
-    GitStep::Committed(match () {
-        () if is_partial => Reach::Part,
-        () if options.has("-a --all") => Reach::Tracked,
+fn commit(analysis: &Analysis, options: &Options) -> GitStep {
+    let reach = match () {
+        () if options.has("--dry-run --short --porcelain --long -p --patch --interactive --pathspec-from-file") => {
+            Reach::Part
+        }
+        () if options.has("-a --all") || !options.operands.is_empty() => Reach::Tracked,
+        () if options.has("-o --only") => Reach::Part,
         () => Reach::Staged,
-    })
+    };
+    GitStep::Committed(reach, locate(analysis, &options.operands))
 }
 
-fn stash(options: &Options) -> Option<GitStep> {
-    let has_paths = match options.word(0) {
+fn stash(analysis: &Analysis, options: &Options) -> Option<GitStep> {
+    let paths = match options.word(0) {
         "list" | "show" | "create" | "drop" | "clear" => return None,
         "apply" => return Some(GitStep::Applied(super::discards::named_stash(options))),
         "pop" | "branch" => return Some(GitStep::Popped),
-        "save" => false,
-        "push" => options.operands.len() > 1,
-        _ => !options.operands.is_empty(),
+        "save" => &[],
+        "push" => options.after(1),
+        _ => options.after(0),
     };
-    Some(GitStep::Stashed(match () {
-        () if has_paths || options.has("-p --patch -S --staged --pathspec-from-file") => Reach::Part,
+    let reach = match () {
+        () if options.has("-p --patch -S --staged --pathspec-from-file") => Reach::Part,
         () if options.has("-a --all") => Reach::Ignored,
         () if options.has("-u --include-untracked") => Reach::Untracked,
         () => Reach::Tracked,
-    }))
+    };
+    Some(GitStep::Stashed(reach, locate(analysis, paths)))
 }
 
 fn switch(analysis: &Analysis, options: &Options, name: &str) -> Option<GitStep> {
     let first = options.operands.first().cloned();
-    if let Some(new) = options.value("-b -B -c -C --create --force-create --orphan") {
+    // An orphan holds none of the commits that it starts from.
+    if let Some(new) = options.value("--orphan") {
+        return Some(GitStep::Switched { to: new.clone(), start: None });
+    } else if let Some(new) = options.value("-b -B -c -C --create --force-create") {
         return Some(GitStep::Switched { to: new.clone(), start: Some(first.unwrap_or_else(|| "HEAD".into())) });
     }
     // With paths it is a discard, which speaks for itself.
@@ -159,6 +174,7 @@ fn name_commit(options: &Options, name: &str) -> Option<GitStep> {
             ))
         }
         _ if options.has("-l --list -u --set-upstream-to") => None,
+        [from, _] if name == "branch" && options.has("-c --copy") => Some(GitStep::Kept(from.clone())),
         _ if options.has_other_than("-a -q --no-track --annotate") && !(name == "tag" && options.has("-m")) => {
             Some(GitStep::Unknown)
         }
@@ -174,7 +190,9 @@ fn push(options: &Options) -> Option<GitStep> {
     let is_plain = !options.has_other_than("-u --set-upstream -q --quiet --no-verify --tags --follow-tags");
     match options.after(1) {
         _ if !is_plain => Some(remotes_dropped()),
-        [branch] if !branch.sketch().contains([':', '+']) => Some(GitStep::Kept(branch.clone())),
+        [refspec] if !refspec.sketch().starts_with([':', '+']) => {
+            Some(GitStep::Kept(refspec.derive(refspec.sketch().split(':').next()?)))
+        }
         _ => None,
     }
 }
