@@ -35,8 +35,9 @@ impl Judge<'_> {
         }
         let by_rule =
             rule.filter(|_| self.places.of(file) != Place::Temporary).and_then(|rule| self.block_at(rule, file));
-        let is_system_file =
-            || places::is_system_file(file) && self.has_content(file) && self.places.of(file) == Place::Outside;
+        // What is on a Windows drive that cannot be looked at is taken to be there.
+        let is_there = || self.has_content(file) || file.starts_with("/c/") && self.places.world.kind("/c").is_none();
+        let is_system_file = || places::is_system_file(file) && is_there() && self.places.of(file) == Place::Outside;
         by_rule.or_else(|| match mode {
             WriteMode::Replace if is_system_file() => self.block_at(files::SYSTEM_FILE, file),
             WriteMode::Replace => {

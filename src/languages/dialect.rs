@@ -104,12 +104,19 @@ fn command_sign(word: &str, after: &str) -> Sign {
         b'[' if word.contains("]::") => Sign::PowerShell,
         b'@' if word.starts_with("@'") || word.starts_with("@\"") => Sign::PowerShell,
         b'@' if word.eq_ignore_ascii_case("@echo") => Sign::Cmd,
+        // PowerShell sends a string down the pipe, where bash would look for a program.
+        b'"' | b'\'' if word.contains(' ') && after.starts_with(" | ") => Sign::Windows,
         _ if word.len() > 32 => path_sign(word),
         _ if word.contains('-') && powershell::is_cmdlet(word) => Sign::PowerShell,
         _ => match word.to_ascii_lowercase().as_str() {
             // Elixir's shell has the same name.
             "iex" if after.trim_start().starts_with(['(', '$', '"', '\'']) || after.trim().is_empty() => Sign::Windows,
-            "if" | "while" | "switch" if after.starts_with(" ($") && !after.starts_with(" ($(") => Sign::PowerShell,
+            "if" | "while" | "switch"
+                if [" ($", " (!$", " (-not ", " -Regex ", " -File "].iter().any(|start| after.starts_with(start))
+                    && !after.starts_with(" ($(") =>
+            {
+                Sign::PowerShell
+            }
             name if listed(POWERSHELL_COMMANDS, name) => Sign::PowerShell,
             name if listed(SHARED_COMMANDS, name) => Sign::Windows,
             _ => path_sign(word),
@@ -135,16 +142,21 @@ fn argument_sign(command: &str, word: &str) -> Sign {
             Sign::PowerShell
         }
         b"exist" | b"EXIST" if is_one_of("if") => Sign::Cmd,
+        // Only bash would expand or unescape these before cmd sees them.
+        [first, ..] if is_one_of("cmd cmd.exe") && !b"\"'".contains(first) && word.contains(['*', '\\']) => {
+            Sign::Windows
+        }
         // Bash's `type` is asked about programs, not about files.
         _ if command == "type" && (word.starts_with('.') || word.contains('\\')) => Sign::Windows,
         _ => path_sign(word),
     }
 }
 
-/// An unquoted path with backslashes, which bash would drop.
+/// A path with backslashes, which mean something else to bash.
 fn path_sign(word: &str) -> Sign {
     let Some((start, rest)) = word.split_once('\\') else { return Sign::Bash };
-    let is_path = path::has_drive(start) || listed(". .. ~ $HOME $home $PWD $pwd", start);
+    let is_below_home = start.ends_with("$HOME") && !start.contains('\'') && !rest.starts_with(['n', 'r', 't']);
+    let is_path = is_below_home || path::has_drive(start) || listed(". .. ~ $HOME $home $PWD $pwd", start);
     let is_name_next = rest.bytes().next().is_none_or(|next| next.is_ascii_alphanumeric() || b"._*".contains(&next));
     if is_path && is_name_next { Sign::Windows } else { Sign::Bash }
 }

@@ -20,7 +20,7 @@ const HOME_CACHES: &str = ".npm .pnpm-store .local/share/pnpm/store library/pnpm
     go/pkg/mod go/pkg/sumdb .nuget/packages .node-gyp .electron-gyp .conda/pkgs miniconda3/pkgs anaconda3/pkgs
     miniforge3/pkgs micromamba/pkgs .cocoapods/repos .deno/deps .sbt/boot .stack/pantry .cabal/packages
     .hex/packages .gem/specs .cpanm/work .conan2/p .julia/compiled library/developer/xcode/deriveddata
-    appdata/local/temp appdata/local/pnpm/store";
+    appdata/local/pnpm/store appdata/local/ms-playwright appdata/local/go-build";
 /// Folders and files that a tool makes again on demand, wherever they are.
 const REGENERABLE: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv .next
     .nuxt .turbo .parcel-cache .svelte-kit .eslintcache .sass-cache .hypothesis .ipynb_checkpoints .angular
@@ -133,6 +133,7 @@ impl<'a> Places<'a> {
         let mut named = named.map(|name| self.world.resolve(&self.world.folder(name, "")));
         // A home that lies in a temporary folder, as in a sandbox, is still home.
         !path::within(file, self.home()) && lies_in(TEMPORARY, &file.to_lowercase())
+            || self.in_home(file).is_some_and(|relative| path::within(&relative.to_lowercase(), "appdata/local/temp"))
             || named.any(|folder| {
                 path::within(file, &folder) && !self.is_root_or_home(&folder) && !is_system_folder(&folder)
             })

@@ -45,6 +45,8 @@ pub enum Form {
     },
     Switch {
         subject: Block,
+        /// Its lines are the subject.
+        file: Option<Expression>,
         is_exact: bool,
         arms: Vec<(Expression, Block)>,
     },

@@ -43,7 +43,21 @@ const CMDLETS: &[(&str, &str, Model)] = &[
         shell.analysis.print(objects::stream(&everything(bound)));
         Vec::new()
     }),
-    ("get-command gcm", "name", |_, bound| bound.get("name").to_vec()),
+    ("get-command gcm", "name", |_, bound| {
+        let locate = |name: Value| match find(&name.sketch().to_lowercase()) {
+            Some(_) => Object::Text(name),
+            None => Object::File(name.derive(format!("{HOLE}/bin/{}", name.sketch()))),
+        };
+        texts(bound.get("name")).into_iter().map(locate).collect()
+    }),
+    ("new-object", "typename argumentlist", |shell, bound| {
+        let class = bound.text("typename").unwrap_or_default().sketch().to_lowercase();
+        shell.call_static(&class, "new", &[[bound.get("argumentlist"), bound.get("property")].concat()])
+    }),
+    ("set-strictmode", "", |shell, bound| {
+        shell.analysis.shell.settings.refuses_unset = !bound.has("off");
+        Vec::new()
+    }),
     ("set-clipboard scb", "value", |shell, bound| shell.native(&["clip".into()], Some(everything(bound)))),
     ("out-null", "", |_, _| Vec::new()),
     ("set-variable sv new-variable nv", "name value", |shell, bound| define(shell, bound, "")),
@@ -163,7 +177,7 @@ fn erase(shell: &mut Shell, bound: &Bound, rule: &'static Rule) -> Objects {
 
 fn equivalent(shell: &mut Shell, bound: &Bound) -> Objects {
     let words = EQUIVALENTS.iter().filter(|(cmdlet, _)| *cmdlet == bound.command).flat_map(|(_, line)| line.split(' '));
-    let name = bound.text("name").unwrap_or_else(|| HOLE.to_string().into());
+    let name = bound.text("name").unwrap_or_else(Value::unknown);
     shell.native(&words.map(Value::from).chain([name]).collect::<Vec<_>>(), None)
 }
 

@@ -87,6 +87,7 @@ impl Shell<'_, '_> {
             (None, "null" | "args") => Vec::new(),
             (None, "profile") => vec![Object::File(self.analysis.tilde(&PROFILE.into()))],
             (None, _) if listed(AUTOMATIC, name) || self.analysis.shell.is_open => objects::unknown(),
+            (None, _) if self.analysis.shell.settings.refuses_unset => objects::unknown(),
             (None, _) => self.unset(name),
         }
     }

@@ -7,13 +7,19 @@ use super::objects::{self, Object, Objects, from_truth, joined, obscured, one, t
 use crate::effect::{Means, WriteMode};
 use crate::languages::{cmd, windows};
 use crate::path;
+use crate::selection::Filter;
 use crate::text::listed;
 use crate::value::{HOLE, Stream, Value};
+use crate::world::Kind;
 
 /// Members that tell about a text without showing it.
 const DESCRIPTIONS: &str = "length count contains containskey startswith endswith indexof equals gettype path filename
     linenumber statuscode lines sum";
-const SAME_FILE: &str = "fullname path pspath providerpath mycommand definition currentusercurrenthost";
+const SAME_FILE: &str = "fullname path pspath providerpath mycommand definition source currentusercurrenthost";
+/// The unknown number that is the place of a line's first `=`.
+const END_OF_NAME: &str = "\0=";
+const LISTINGS: &str = "getfiles getdirectories getfilesystementries enumeratefiles enumeratedirectories
+    enumeratefilesystementries";
 const SPECIAL_FOLDERS: &[(&str, &str)] = &[
     ("userprofile", "~"),
     ("mydocuments personal", "~/Documents"),
@@ -44,9 +50,17 @@ impl Shell<'_, '_> {
                 }
                 (Step::Method(name, arguments), _) => {
                     let arguments: Vec<_> = arguments.iter().map(|argument| self.expression(argument)).collect();
-                    match class {
-                        Some(class) => self.call_static(class, name, &arguments),
-                        None => self.call_method(subject, name, &arguments),
+                    match (class, base) {
+                        (Some(class), _) => self.call_static(class, name, &arguments),
+                        (None, Expression::Variable(list))
+                            if index == 0
+                                && listed("add addrange push enqueue", name)
+                                && !matches!(subject[..], [Object::Table(_)]) =>
+                        {
+                            self.set(list, [subject, arguments.concat()].concat());
+                            Vec::new()
+                        }
+                        (None, _) => self.call_method(subject, name, &arguments),
                     }
                 }
             };
@@ -106,6 +120,14 @@ impl Shell<'_, '_> {
                 });
                 Vec::new()
             }
+            (_, [Object::File(_)]) if listed(LISTINGS, name) => {
+                self.call_static("directory", name, &[&[subject], arguments].concat())
+            }
+            ("deletefolder" | "deletefile", _) => self.call_static(
+                "file",
+                "delete",
+                &[given(0).to_vec(), objects::from_truth(Some(name == "deletefolder"))],
+            ),
             ("downloadstring" | "downloaddata" | "openread" | "getstringasync", _) => self.download(&text(0), None),
             ("downloadfile", _) => self.download(&text(0), Some(text(1))),
             ("uploadfile" | "uploadstring" | "uploaddata", _) => {
@@ -120,12 +142,14 @@ impl Shell<'_, '_> {
             ("tolower" | "tolowerinvariant", _) => each(&|it| it.derive(it.sketch().to_lowercase())),
             ("replace", _) => each(&|it| self.replace(it, text(0).sketch(), &text(1))),
             ("split", _) => texts(&subject).iter().flat_map(|it| split(it, &text(0))).collect(),
+            ("indexof", _) if text(0) == *"=" => one(END_OF_NAME),
+            ("substring", _) if text(0) == *"0" && text(1).sketch() == END_OF_NAME => each(&names_in),
             _ if listed(DESCRIPTIONS, name) => objects::unknown(),
             _ => obscured(&[subject, arguments.concat()].concat()),
         }
     }
 
-    fn call_static(&mut self, class: &str, name: &str, arguments: &[Objects]) -> Objects {
+    pub(super) fn call_static(&mut self, class: &str, name: &str, arguments: &[Objects]) -> Objects {
         let given = |index| arguments.get(index).map_or(&[][..], Vec::as_slice);
         let text = |index| joined(given(index), " ");
         let file = windows::file(self.analysis, &text(0));
@@ -141,6 +165,18 @@ impl Shell<'_, '_> {
                 windows::copy(self.analysis, &[file], Some(&text(1)), name == "move")
             }
             ("directory" | "file", "exists") => return from_truth(windows::exists(self.analysis, &file)),
+            ("directory", _) if listed(LISTINGS, name) => {
+                let kind = Filter::Kind(if name.ends_with("directories") { Kind::Folder } else { Kind::File });
+                let wildcard = windows::named(if given(1).is_empty() { "*".into() } else { text(1) }.sketch());
+                let tests = [wildcard].into_iter().chain((!name.ends_with("entries")).then_some(kind));
+                let is_deep = self.analysis.site.text().to_lowercase().contains("alldirectories");
+                return vec![Object::File(windows::members(
+                    self.analysis,
+                    &file,
+                    Filter::And(tests.collect()),
+                    is_deep,
+                ))];
+            }
             ("directory", "createdirectory") => self.analysis.make_folder(&file),
             ("directory", "getcurrentdirectory") => return self.variable("pwd"),
             ("directoryinfo" | "fileinfo", "new") => return vec![Object::File(file)],

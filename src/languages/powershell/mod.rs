@@ -53,6 +53,8 @@ struct Session {
     folders: Vec<Value>,
     /// What follows the running command runs only if it succeeds.
     is_checked: bool,
+    /// The stash or commit that the last statement was, which a test of `$?` can make sure of.
+    git_step: Option<usize>,
 }
 
 /// `pwsh` and `powershell` themselves.

@@ -193,13 +193,20 @@ impl<'t> Parser<'t> {
                 }
             }
             "switch" => {
-                let is_exact = self.take_while(|character| !"({\n".contains(character)).trim().is_empty();
-                let (subject, mut arms) = (self.enclosed("(", ")"), Vec::new());
+                let (mut is_exact, mut file, mut arms) = (true, None, Vec::new());
+                self.blanks();
+                while self.take("-") {
+                    let is_file = self.take_while(char::is_alphabetic).starts_with(['f', 'F']);
+                    self.blanks();
+                    (is_exact, file) = (false, is_file.then(|| self.word()).or(file));
+                    self.blanks();
+                }
+                let subject = if file.is_none() { self.enclosed("(", ")") } else { Block::default() };
                 self.lines();
                 if self.take("{") {
                     self.until(Some("}"), |this| arms.push((this.word(), this.enclosed("{", "}"))));
                 }
-                Form::Switch { subject, is_exact, arms }
+                Form::Switch { subject, file, is_exact, arms }
             }
             "try" => {
                 let body = self.enclosed("{", "}");

@@ -10,6 +10,7 @@ use super::ast::{Block, Expression, Form, Jump, Statement, Step};
 use super::objects::{self, Closure, Object, Objects, joined, truth};
 use crate::languages::windows;
 use crate::shell::{State, unite};
+use crate::text::listed;
 
 /// A variable with more possible values than this is unknown.
 const MAX_CHOICES: usize = 64;
@@ -125,12 +126,14 @@ impl Shell<'_, '_> {
     }
 
     fn form(&mut self, form: &Form) {
+        let (step_before, mut step) = (self.session.git_step.take(), None);
         match form {
             Form::Pipelines(pipelines) => {
                 let mut chain = windows::Chain::default();
                 for (stages, needs_success) in pipelines {
                     self.session.is_checked = *needs_success;
                     self.pipeline(stages);
+                    step = self.analysis.ending.git_step.filter(|_| pipelines.len() == 1);
                     chain.advance(self.analysis, *needs_success);
                 }
             }
@@ -139,7 +142,7 @@ impl Shell<'_, '_> {
                 let value = if *operator == b'=' { value } else { self.updated(target, *operator, value) };
                 self.assign(target, value);
             }
-            Form::If { branches, otherwise } => self.choose(branches, otherwise),
+            Form::If { branches, otherwise } => self.choose(branches, otherwise, step_before),
             Form::ForEach { name, list, body } => {
                 let items = self.capture(|shell| shell.block(list));
                 self.each(name, items, |shell| shell.block(body));
@@ -148,7 +151,18 @@ impl Shell<'_, '_> {
                 self.capture(|shell| shell.block(head));
                 self.perhaps(|shell| shell.block(body));
             }
-            Form::Switch { subject, is_exact, arms } => self.switch(subject, *is_exact, arms),
+            Form::Switch { subject, file: None, is_exact, arms } => {
+                let subject = self.capture(|shell| shell.block(subject));
+                self.switch(subject, *is_exact, arms);
+            }
+            Form::Switch { file: Some(file), arms, .. } => {
+                let file = joined(&self.expression(file), " ");
+                self.switch(
+                    objects::lines(&self.analysis.read_text(&windows::file(self.analysis, &file))),
+                    false,
+                    arms,
+                );
+            }
             Form::Try { body, handlers, finally } => {
                 self.block(body);
                 let jump = self.session.jump.take().filter(|jump| *jump != Jump::Throw || handlers.is_empty());
@@ -163,6 +177,7 @@ impl Shell<'_, '_> {
                 self.session.jump = Some(*jump);
             }
         }
+        self.session.git_step = step;
     }
 
     pub(super) fn closure(&self, block: &Rc<Block>) -> Object {
@@ -214,9 +229,10 @@ impl Shell<'_, '_> {
         self.restore(name, &outer);
     }
 
-    fn choose(&mut self, branches: &[(Expression, Block)], otherwise: &Block) {
-        let (mut ends, mut last) = (Vec::new(), otherwise);
+    fn choose(&mut self, branches: &[(Expression, Block)], otherwise: &Block, mut git_step: Option<usize>) {
+        let (mut ends, mut last, mut proven) = (Vec::new(), otherwise, None);
         for (test, body) in branches {
+            let (step, means_success) = (git_step.take(), tests_success(test));
             match truth(&self.expression(test)) {
                 Some(false) => {}
                 Some(true) => {
@@ -228,19 +244,28 @@ impl Shell<'_, '_> {
                     let filter = self.file_test(test, &mut subject);
                     ends.push(self.branch(|shell| {
                         shell.narrow(subject, filter.clone());
+                        shell.succeeded(step.filter(|_| means_success == Some(true)));
                         shell.block(body);
                     }));
                     ends.truncate(MAX_PATHS);
                     self.narrow(subject, filter.negated());
+                    if means_success == Some(false) {
+                        self.succeeded(step);
+                        proven = proven.or(step.filter(|_| ends[0].jump.is_some()));
+                    }
                 }
             }
         }
         self.block(last);
         ends.into_iter().for_each(|end| self.join(end));
+        self.succeeded(proven);
     }
 
-    fn switch(&mut self, subject: &Block, is_exact: bool, arms: &[(Expression, Block)]) {
-        let subject = self.capture(|shell| shell.block(subject));
+    fn succeeded(&mut self, git_step: Option<usize>) {
+        self.analysis.shell.overlay.history.succeeded.extend(git_step);
+    }
+
+    fn switch(&mut self, subject: Objects, is_exact: bool, arms: &[(Expression, Block)]) {
         self.each("_", subject, |shell| {
             let (subject, mut is_matched) = (shell.variable("_"), false);
             for (pattern, body) in arms {
@@ -250,6 +275,8 @@ impl Shell<'_, '_> {
                         is_matched.then_some(false)
                     }
                     [Object::Text(_)] if is_exact => truth(&shell.operate(subject.clone(), "-eq", pattern)),
+                    // The pattern may be a regular expression, which sets `$matches`.
+                    [Object::Text(_)] => (shell.operate(subject.clone(), "-match", pattern), None).1,
                     _ => None,
                 };
                 is_matched |= matches == Some(true);
@@ -290,6 +317,24 @@ impl Shell<'_, '_> {
             }),
         }
         self.session.jump = self.session.jump.min(other.jump);
+    }
+}
+
+/// Whether a condition holds when the last program succeeded or when it failed, if that is all that it asks.
+fn tests_success(test: &Expression) -> Option<bool> {
+    match test {
+        Expression::Group(block) => tests_success(block.only_expression()?),
+        Expression::Unary(not, test) if listed("! -not", not) => tests_success(test).map(|it| !it),
+        Expression::Variable(name) if listed("? lastexitcode", name) => Some(name == "?"),
+        Expression::Binary(code, rest) => match (&**code, rest.as_slice()) {
+            (Expression::Variable(name), [(operator, Expression::Text(zero))])
+                if name == "lastexitcode" && zero == "0" =>
+            {
+                listed("-eq -ne", operator).then(|| operator == "-eq")
+            }
+            _ => None,
+        },
+        _ => None,
     }
 }
 

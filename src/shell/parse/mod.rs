@@ -188,6 +188,9 @@ impl<'a> Parser<'a> {
                 self.skip_lines();
                 item.rest.push((join, self.pipeline()));
             }
+            if self.sees("{") {
+                self.complain(|| "unexpected `{`".into());
+            }
             item.background |= self.eat("&");
             if !item.background && !self.sees(";;") && !self.sees(";&") {
                 self.eat(";");
