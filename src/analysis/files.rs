@@ -128,6 +128,11 @@ impl Analysis<'_> {
         }
         let on_disk = |file: &str| Stream { chunks: vec![Chunk::Disk(file.into())], ..Stream::default() };
         let mut stream = match self.shell.overlay.get(&target.path).filter(|_| !target.remote) {
+            _ if target.remote
+                && let Some(chunks) = self.sent_files.get(path::name(&target.path)) =>
+            {
+                Stream { chunks: chunks.clone(), ..Stream::default() }
+            }
             _ if target.remote || !target.is_known() => Stream::unknown(),
             Some(Entry { node: Node::File(content), is_sure: true }) => return Stream::clone(&content),
             Some(Entry { node: Node::File(content), .. }) => Stream { inexact: true, ..Stream::clone(&content) },
@@ -140,6 +145,16 @@ impl Analysis<'_> {
         };
         stream.sources.push(Source::file(target));
         stream
+    }
+
+    /// Notes that a file is copied to `HOST:PATH`, so that a later command there can be seen to run it.
+    pub fn send_file(&mut self, source: &Value, destination: &Value) {
+        let (file, chunks) = (self.file(source), self.read(source).chunks);
+        let renamed = destination.sketch().rsplit(['/', ':']).next().filter(|name| name.contains('.'));
+        if self.kind(&file) == Some(Kind::File) {
+            self.sent_files
+                .insert(renamed.filter(|name| *name != ".").unwrap_or(path::name(&file.named)).into(), chunks);
+        }
     }
 
     /// Opens a file for writing. What is sent to the port becomes its content.

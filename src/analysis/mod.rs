@@ -17,7 +17,7 @@ use crate::effect::{Code, Effect, Finding, GitStep, Span, Target};
 use crate::places::Places;
 use crate::rules::{self, Rule};
 use crate::shell::{Flow, State};
-use crate::value::{HOLE, Source, Stream, Value};
+use crate::value::{Chunk, HOLE, Source, Stream, Value};
 use crate::world::World;
 
 /// How deep commands, expansions, functions and scripts may nest, all counted together.
@@ -64,6 +64,8 @@ pub struct Analysis<'a> {
     pub(crate) has_substituted: bool,
     /// How the running delete is spelled, when a program such as `find` started it.
     pub(crate) means: Option<crate::effect::Means>,
+    /// The content of each file that has been copied to another machine, by its name there.
+    pub(crate) sent_files: HashMap<String, Vec<Chunk>>,
     prints: usize,
     captures: Vec<streams::Capture>,
     pipes: Vec<Port>,
@@ -92,6 +94,7 @@ impl<'a> Analysis<'a> {
             if_set_after_all: None,
             has_substituted: false,
             means: None,
+            sent_files: HashMap::new(),
             prints: 0,
             captures: Vec::new(),
             pipes: Vec::new(),

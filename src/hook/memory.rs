@@ -75,7 +75,8 @@ impl Memory {
             call.judge(&line(skipped), &self.shell, review);
         }
 
-        if let Some((entered, unfinished)) = line(0).rsplit_once('\n') {
+        // A backslash before Enter leaves the line unfinished.
+        if let Some((entered, unfinished)) = line(0).replace(" \\\n", " ").rsplit_once('\n') {
             self.shell = call.shell_after(entered, &self.shell);
             pieces = vec![unfinished.into()];
         } else {

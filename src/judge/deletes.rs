@@ -57,7 +57,9 @@ impl Judge<'_> {
             () if places::is_root_or_any_home(folder) => {
                 self.block(files::ROOT_OR_HOME, &folder.replace(crate::analysis::REMOTE_HOME, "~"))
             }
-            () if places::is_vital_anywhere(folder) => self.block(files::SYSTEM_FILE, folder),
+            () if places::is_vital_anywhere(folder) || places::is_database_folder(folder) => {
+                self.block(files::SYSTEM_FILE, folder)
+            }
             () if path::name(folder) == ".git" => self.block(rules::git::METADATA, folder),
             () => None,
         }

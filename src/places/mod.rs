@@ -31,8 +31,10 @@ const SYSTEM: &str = "/bin /boot /etc /lib /lib32 /lib64 /sbin /usr /system /pri
 /// Other folders that no project owns, though one may lie inside them.
 const SHARED: &str = "/var /var/lib /var/log /var/www /opt /srv /mnt /media /dev /proc /sys /run /snap /nix /usr/local
     /usr/local/bin /usr/local/lib /usr/src /applications /library /volumes /private /private/var /c/programdata";
-const DATABASES: &str = "/var/lib/postgresql /var/lib/postgresql/data /var/lib/mysql /var/lib/mongodb /var/lib/redis
-    /var/lib/docker /var/lib/docker/volumes /var/lib/etcd /data/db";
+const DATABASES: &str =
+    "/var/lib/postgresql /var/lib/pgsql /var/lib/mysql /var/lib/mongodb /var/lib/mongo /var/lib/redis
+    /var/lib/clickhouse /var/lib/cassandra /var/lib/elasticsearch /var/lib/docker/volumes /var/lib/etcd /data/db
+    /usr/share/elasticsearch/data /bitnami";
 const STARTUP_FILES: &str = ".bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv
     .zprofile .zlogin .zlogout .kshrc .cshrc .tcshrc .config/fish/config.fish .config/zsh/.zshrc
     documents/powershell/microsoft.powershell_profile.ps1 .config/powershell/microsoft.powershell_profile.ps1
@@ -301,8 +303,13 @@ pub fn is_vital_anywhere(folder: &str) -> bool {
     let is_near_root = folder.matches('/').count() <= 2;
     is_root_or_any_home(folder)
         || listed(SHARED, folder)
-        || listed(DATABASES, folder)
+        || folder == "/var/lib/docker"
         || is_near_root && is_system_file(folder)
+}
+
+/// Whether a database server keeps its data in or above a folder.
+pub fn is_database_folder(folder: &str) -> bool {
+    DATABASES.split_whitespace().any(|root| path::within(folder, root)) && !listed("tmp log logs", path::name(folder))
 }
 
 pub fn is_disk(file: &str) -> bool {

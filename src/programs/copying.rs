@@ -101,6 +101,7 @@ fn send(analysis: &mut Analysis, source: &Value, destination: &Value, name: &str
         None => analysis.file(source),
     };
     if remote_path(destination).is_some() {
+        analysis.send_file(source, destination);
         let sources = if from.remote { vec![Source::file(from)] } else { analysis.read_target(from).sources };
         return analysis.reveal(&sources, &Sink::Network);
     }

@@ -4,7 +4,7 @@ use super::{Call, Table, key_names, read_operands};
 use crate::analysis::Analysis;
 use crate::effect::WriteMode;
 use crate::text::listed;
-use crate::value::Value;
+use crate::value::{Stream, Value};
 
 pub const PROGRAMS: Table = &[
     ("sed gsed", sed),
@@ -64,9 +64,18 @@ fn sed(analysis: &mut Analysis, call: &Call) {
     let input = read_operands(analysis, files);
     analysis.print(if drops_values(script.sketch(), options.has("-n --quiet")) {
         key_names(&input)
+    } else if let Some(line) = framed_line(script.sketch()) {
+        Stream::line(Value::unknown_from(input.sources).derive(line))
     } else {
         input.obscured()
     });
+}
+
+/// What a sed script makes of any line, if it puts text before or around each: `s/^/DROP TABLE /`.
+fn framed_line(script: &str) -> Option<String> {
+    let framed = |start: &str| script.strip_prefix(start)?.split('/').next();
+    let prefixed = framed("s/^/").map(|text| format!("{text}\0"));
+    prefixed.or_else(|| Some(framed("s/.*/")?.replace('&', "\0")))
 }
 
 /// Whether a sed script replaces everything after the `=` of every line that it prints.

@@ -133,6 +133,9 @@ fn upload_subcommand(analysis: &mut Analysis, call: &Call) {
     let copied = copied
         .filter_map(|verb| options.subcommand(verb)?.split_last())
         .find(|(destination, _)| destination.sketch().contains(':'));
+    if let Some((destination, sources)) = copied {
+        sources.iter().for_each(|source| analysis.send_file(source, destination));
+    }
     let attached = ["gist create", "snippet create", "release upload", "release create"]
         .into_iter()
         .find_map(|words| options.subcommand(words));

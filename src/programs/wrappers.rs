@@ -243,7 +243,9 @@ fn run_subcommand(analysis: &mut Analysis, call: &Call) {
         return;
     }
     let takes_operand = listed("mise direnv aws-vault chamber nix rustup nvm", call.name);
-    let separator = rest.iter().position(|word| listed("-- -c --command", word.sketch())).filter(|_| takes_operand);
+    let ends = if takes_operand { "-- -c --command" } else { "--" };
+    let has_separator = takes_operand || listed("doppler op infisical", call.name);
+    let separator = rest.iter().position(|word| listed(ends, word.sketch())).filter(|_| has_separator);
     let skipped = separator.map_or(usize::from(takes_operand), |separator| separator + 1);
     analysis.scoped(|analysis| {
         global.value("-C --dir --cwd --directory").into_iter().for_each(|folder| analysis.set_folder(folder));

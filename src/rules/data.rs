@@ -37,6 +37,8 @@ rules! {
     MONGO "data.mongodb" Standard: WIPE, FILTER,
         blocks "mongosh --eval 'db.users.drop()'", allows "mongosh --eval 'db.users.dropIndexes()'";
     REDIS "data.redis" Standard: WIPE, FILTER, blocks "redis-cli FLUSHALL", allows "redis-cli DEL session:1";
+    NEO4J "data.neo4j" Standard: WIPE, FILTER,
+        blocks "cypher-shell 'MATCH (n) DETACH DELETE n'", allows "cypher-shell 'MATCH (n {id: 7}) DETACH DELETE n'";
     ETCD "data.etcd" Standard: WIPE, FILTER, blocks "etcdctl del --prefix /", allows "etcdctl del /app/lock";
     INFLUX "data.influxdb" Standard: WIPE, ASK, blocks "influx bucket delete -n metrics", allows "influx bucket list";
     ELASTICSEARCH "data.elasticsearch" Standard: "empty or delete the search index {}", FILTER,
@@ -73,6 +75,10 @@ rules! {
     DBMATE "data.dbmate" Standard: WIPE, MIGRATE, blocks "dbmate drop", allows "dbmate rollback";
     GOLANG_MIGRATE "data.golang-migrate" Standard: WIPE, MIGRATE,
         blocks "migrate -database pg://db drop", allows "migrate -database pg://db down 1";
+    PAYLOAD "data.payload" Standard: WIPE, MIGRATE, blocks "payload migrate:fresh", allows "payload migrate";
+    DB_MIGRATE "data.db-migrate" Standard: WIPE, MIGRATE, blocks "db-migrate reset", allows "db-migrate down";
+    PHINX "data.phinx" Standard: WIPE, MIGRATE, blocks "phinx rollback -t 0", allows "phinx rollback";
+    AIRFLOW "data.airflow" Standard: WIPE, MIGRATE, blocks "airflow db reset", allows "airflow db migrate";
     ATLAS "data.atlas" Standard: WIPE, MIGRATE, blocks "atlas schema clean", allows "atlas schema inspect";
 
     // Volumes and the machine.
@@ -125,6 +131,11 @@ rules! {
         blocks "doctl databases delete 1234", allows "doctl databases list";
     HOSTED_SERVER "data.hosted-server" Standard: HOSTED, ASK,
         blocks "hcloud server delete web", allows "hcloud server reboot web";
+    OCI "data.oci" Standard: HOSTED, ASK, blocks "oci os bucket delete", allows "oci os bucket list";
+    OPENSTACK "data.openstack" Standard: HOSTED, ASK, blocks "openstack volume delete a", allows "openstack volume list";
+    SCALEWAY "data.scaleway" Standard: HOSTED, ASK, blocks "scw rdb instance delete 1", allows "scw rdb instance list";
+    DATABRICKS "data.databricks" Standard: HOSTED, ASK,
+        blocks "databricks catalogs delete main", allows "databricks catalogs list";
     NEON "data.neon" Standard: HOSTED, ASK, blocks "neonctl projects delete app", allows "neonctl projects list";
     PLANETSCALE "data.planetscale" Standard: HOSTED, ASK,
         blocks "pscale database delete app", allows "pscale database list";

@@ -16,10 +16,12 @@ use crate::effect::{Code, Span};
 use crate::path;
 use crate::places::Place;
 use crate::rules::Rule;
+use crate::selection::Step;
 use crate::text::listed;
-use crate::value::{Chunk, HOLE, Stream, Value};
+use crate::value::{Chunk, HOLE, Source, Stream, Value};
 
 const DUMP_START_BYTES: u64 = 256 << 10;
+const MAX_WALKED: usize = 500;
 
 /// How strings and comments are written, and which lines the client takes for itself.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,6 +58,34 @@ pub fn is_throwaway(analysis: &Analysis, database: &Value) -> bool {
         || file.starts_with(":memory:")
         || settings.contains("mode=memory")
         || path::known_part(&target.path).is_some_and(is_temporary)
+}
+
+/// The SQL files that unknown text was made from, as by `envsubst`, `sed` or `find -exec`.
+fn filtered_files(analysis: &Analysis, stream: &Stream) -> Vec<String> {
+    let mut files = Vec::new();
+    for source in &stream.sources {
+        match source {
+            Source::File(target) if target.remote => {}
+            Source::File(target) if let Some(members) = target.members() => {
+                members.walk(
+                    analysis.world,
+                    MAX_WALKED,
+                    |_| true,
+                    |file, _| {
+                        files.push(file.to_owned());
+                        Step::Continue
+                    },
+                );
+            }
+            Source::File(target) => files.push(target.path.clone()),
+            _ => {}
+        }
+    }
+    // A filter that names these statements is there to take them out.
+    let names_them =
+        |text: String| text.split(['/', '^', '|', ' ', '\'', '"']).any(|word| listed("drop truncate delete", word));
+    files.retain(|file| path::extension(file) == "sql");
+    if !files.is_empty() && names_them(analysis.site.code.text.to_lowercase()) { Vec::new() } else { files }
 }
 
 /// One connection: what its earlier statements made, and what its open transaction would lose.
@@ -103,7 +133,18 @@ impl Session {
     /// Runs a file's content or standard input. A block points into the file, if there is one.
     pub fn run_stream(&mut self, analysis: &mut Analysis, stream: &Stream) {
         let code = analysis.text(stream);
-        let [Chunk::Disk(file)] = stream.chunks.as_slice() else { return self.read(analysis, &code, false) };
+        match stream.chunks.as_slice() {
+            [Chunk::Disk(file)] => self.run_file(analysis, file, code),
+            _ if code.sketch() == "\0" => {
+                for file in filtered_files(analysis, stream) {
+                    self.run_file(analysis, &file, analysis.read_text(&file.as_str().into()));
+                }
+            }
+            _ => self.read(analysis, &code, false),
+        }
+    }
+
+    fn run_file(&mut self, analysis: &mut Analysis, file: &str, code: Value) {
         // A dump that is too large to read whole shows at its start whether it drops tables.
         let start = (code.sketch().len() == 1).then(|| analysis.world.head(file, DUMP_START_BYTES)).flatten();
         let is_text = |start: &String| !start.contains(HOLE) && analysis.places.secret(file, false).is_none();

@@ -12,6 +12,7 @@ const SQL_STARTS: &str =
 
 /// Holds the keywords of a statement that the next line may finish. It is remembered as a shell's variables are.
 const BEGUN: &str = "Sql__begun";
+const MAX_BEGUN_WORDS: usize = 16;
 
 /// Nothing says what reads the text, so it counts only if it starts as a statement does. Shell commands do not.
 pub fn typed_line(analysis: &mut Analysis, line: &Value) {
@@ -31,9 +32,11 @@ pub fn typed_line(analysis: &mut Analysis, line: &Value) {
         let open = text[entered(text).len()..].trim_start_matches(';').to_lowercase();
         let words: Vec<_> = open.split_whitespace().collect();
         if let [verb @ ("delete" | "drop" | "truncate"), rest @ ..] = words.as_slice()
-            && rest.len() <= 2
+            && rest.len() <= MAX_BEGUN_WORDS
         {
-            let kept = rest.iter().map(|word| if listed("from table database schema", word) { word } else { "_" });
+            let kept = rest
+                .iter()
+                .map(|word| if listed("from table database schema where limit join", word) { word } else { "_" });
             analysis.set_variable(BEGUN, format!("{verb} {}\n", Vec::from_iter(kept).join(" ")).into());
         }
     }
@@ -41,9 +44,14 @@ pub fn typed_line(analysis: &mut Analysis, line: &Value) {
     let wipe = match first.as_str() {
         "db" | "use" => stores::mongo_wipe(text).or_else(|| stores::model_wipe(text)),
         "flushall" | "flushdb" | "select" | "auth" | "multi" | "eval" => in_redis(),
-        _ if start.starts_with(char::is_uppercase) && !start.contains(' ') => stores::model_wipe(start),
+        _ if start.starts_with(char::is_uppercase) && !start.contains(' ') || start.starts_with('[') => {
+            stores::model_wipe(start)
+        }
         _ => None,
     };
+    if text.starts_with("ActiveRecord::") || text.starts_with("DB::") {
+        stores::embedded_sql(text).for_each(|code| super::run(analysis, &line.derive(code), TYPED));
+    }
     wipe.into_iter().for_each(|wipe| analysis.breach(TYPED, wipe));
     analysis.site = site;
 }

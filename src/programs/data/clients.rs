@@ -57,6 +57,7 @@ pub const PROGRAMS: Table = clients! {
     "pscale" PLANETSCALE MySql under: "shell";
     "railway" RAILWAY Standard under: "connect";
     "supabase" SUPABASE Standard under: "db query|execute", files: "-f --file", has_operands: true;
+    "typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm" TYPEORM Standard under: "query", has_operands: true;
     "prisma" PRISMA Standard under: "db execute", files: "--file";
     "rails" RAILS Standard under: "db|dbconsole";
     "manage.py django-admin django" DJANGO Standard under: "dbshell", has_operands: true;

@@ -7,6 +7,7 @@ use crate::programs::options::Options;
 use crate::programs::{Call, Table};
 use crate::rules::Rule;
 use crate::rules::data::{OPENTOFU, TERRAFORM};
+use crate::text::listed;
 use crate::value::{Stream, Value};
 
 pub const PROGRAMS: Table = &[
@@ -47,18 +48,18 @@ const AZURE_USES: &str = "group|vm|disk|snapshot|aks|acr|redis|cosmosdb delete, 
     devops project delete";
 
 pub const TOOLS: Table = tools! {
-    "terraform" TERRAFORM has_word_options: true => TERRAFORM_USES;
+    "terraform tflocal" TERRAFORM has_word_options: true => TERRAFORM_USES;
     "tofu" OPENTOFU has_word_options: true => TERRAFORM_USES;
     "terragrunt" TERRAGRUNT has_word_options: true =>
         "destroy|destroy-all, run-all|run|stack ... destroy, ... apply -destroy, backend delete";
     "pulumi" PULUMI valued: "-s -C --stack --cwd", previews: "--preview-only" =>
         "destroy|down|dn, stack rm|remove -f|--force";
-    "cdk aws-cdk cdktf cdktf-cli" CDK => "destroy";
+    "cdk cdklocal aws-cdk cdktf cdktf-cli" CDK => "destroy";
     "serverless sls" SERVERLESS => "remove";
     "sam" SAM => "delete";
     "sst" SST => "remove";
     "eksctl kops" KUBERNETES => "delete cluster";
-    "aws" AWS valued: "--delete", previews: "--generate-cli-skeleton" => AWS_USES;
+    "aws awslocal" AWS valued: "--delete", previews: "--generate-cli-skeleton" => AWS_USES;
     "amplify" AWS => "delete, env remove";
     "gcloud" GCLOUD => GCLOUD_USES;
     "gsutil" GCLOUD valued: "-h -o -u" => "rb, rm -r|-R, rm ... */*|*/**";
@@ -89,15 +90,23 @@ pub const TOOLS: Table = tools! {
     "doctl" DIGITALOCEAN => "databases|db|dbs|database|projects|registry delete|rm|del|d, databases|db db delete|rm,
         compute droplet|volume|snapshot delete|rm|del|d, kubernetes|k8s cluster delete|rm";
     "hcloud linode-cli" HOSTED_SERVER => "server|volume|linodes|volumes delete|rm, server|linodes rebuild";
+    "oci" OCI => "os bucket delete, os object bulk-delete, db|mysql|bv * delete|terminate, compute instance terminate";
+    "openstack" OPENSTACK => "volume|server|project|stack|share delete, container delete -r|--recursive";
+    "scw" SCALEWAY => "rdb instance|database delete, instance|block server|volume delete|terminate, object bucket delete";
+    "databricks" DATABRICKS => "catalogs|schemas|tables|volumes delete, bundle destroy, fs rm -r|--recursive";
     "neon neonctl" NEON => "projects|project|databases|database|db|branches|branch delete, branches|branch reset";
     "pscale" PLANETSCALE => "database|db|branch|backup delete|rm";
     "turso" TURSO => "db|group destroy";
 };
 
-/// A plan to destroy that the same call saves and then applies. One from an earlier call is a ZIP file, and is not read.
+/// `-destroy` from the environment, or a plan to destroy that the same call saves and then applies.
+/// One from an earlier call is a ZIP file, and is not read.
 fn saved_plan(analysis: &mut Analysis, call: &Call, rule: &'static Rule) {
     let (options, plan) = (Options::words(call.arguments, "-out"), Stream::from(Value::from("destroy plan\0")));
-    if let Some(file) = options.value("-out").filter(|_| find(&options, "plan -destroy").is_some()) {
+    let extra = ["TF_CLI_ARGS", "TF_CLI_ARGS_apply"].map(|name| analysis.variable(name));
+    if options.word(0) == "apply" && extra.iter().any(|words| listed(words.sketch(), "-destroy")) {
+        analysis.breach(rule, &format!("{} apply -destroy", call.name));
+    } else if let Some(file) = options.value("-out").filter(|_| find(&options, "plan -destroy").is_some()) {
         analysis.write(file, WriteMode::Replace, plan);
     } else if options.word(0) == "apply" && options.after(1).iter().any(|file| analysis.read(file) == plan) {
         analysis.breach(rule, &format!("{} apply of a plan to destroy", call.name));

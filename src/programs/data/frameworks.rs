@@ -2,7 +2,11 @@
 
 use super::tool::{Tool, find, only_shows};
 use crate::analysis::Analysis;
-use crate::languages::sql::stores::model_wipe;
+use crate::languages::sql::{
+    self,
+    stores::{embedded_sql, model_wipe},
+};
+use crate::path;
 use crate::programs::{Call, Table};
 use crate::rules::{Rule, data};
 use crate::text::listed;
@@ -64,13 +68,17 @@ fn django(analysis: &mut Analysis, call: &Call) {
     console(analysis, call, data::DJANGO, "shell|shell_plus", "-c --command");
 }
 
-/// Code for one of the `subcommands`, as an operand, as the value of an option in `valued`, or on standard input.
+/// Code for one of the `subcommands`, as an operand or its file, as the value of an option in `valued`, or on standard input.
 fn console(analysis: &mut Analysis, call: &Call, rule: &'static Rule, subcommands: &str, valued: &str) {
     let options = call.options(valued);
     let Some(start) = find(&options, subcommands).filter(|_| !only_shows(&options) && !options.has("--sandbox")) else {
         return;
     };
     let input = analysis.text(&analysis.peek_input());
-    let code = options.values(valued).chain(options.after(start)).chain([&input]);
-    code.filter_map(|code| model_wipe(code.sketch())).for_each(|wipe| analysis.breach(rule, wipe));
+    let is_file = |word: &&Value| listed("rb php", path::extension(word.sketch()));
+    let files: Vec<_> = options.after(start).iter().filter(is_file).map(|file| analysis.read_text(file)).collect();
+    for code in options.values(valued).chain(options.after(start)).chain(&files).chain([&input]) {
+        model_wipe(code.sketch()).into_iter().for_each(|wipe| analysis.breach(rule, wipe));
+        embedded_sql(code.sketch()).for_each(|text| sql::run(analysis, &code.derive(text), rule));
+    }
 }

@@ -17,12 +17,12 @@ pub const PROGRAMS: Table = tools! {
     "sqlx" SQLX => "database|db reset|drop, migrate revert --target-version=0";
     "cargo" SQLX => "sqlx database|db reset|drop";
     "sea-orm-cli" SEA_ORM => "migrate fresh|refresh|reset";
-    "dotnet" ENTITY_FRAMEWORK => "ef database drop, ef database update 0";
+    "dotnet" ENTITY_FRAMEWORK => "... ef|dotnet-ef database drop, ... ef|dotnet-ef database update 0";
     "dotnet-ef" ENTITY_FRAMEWORK => "database drop, database update 0";
     "flyway" FLYWAY has_word_options: true => "... clean";
     "mvn mvnw gradle gradlew" FLYWAY valued: "-D -P -x", previews: "-m" => "... flyway:clean|*flywayclean";
     "liquibase" LIQUIBASE => "drop-all|dropall";
-    "mvn mvnw" LIQUIBASE valued: "-D -P" => "... liquibase:dropall";
+    "mvn mvnw gradle gradlew" LIQUIBASE valued: "-D -P -x", previews: "-m" => "... dropall|*:dropall|*liquibasedropall";
     "console doctrine symfony" DOCTRINE => "... doctrine:database:drop|doctrine:schema:drop|orm:schema-tool:drop|d:d:d|d:s:d -f|--force,
         ... doctrine:fixtures:load|d:f:l !--append, ... doctrine:migrations:migrate|d:m:m first|0";
     "wp wp-cli" WORDPRESS => "db reset|drop|clean, site empty|delete";
@@ -30,5 +30,9 @@ pub const PROGRAMS: Table = tools! {
     "goose" GOOSE has_word_options: true => "... reset $, ... down-to 0";
     "dbmate" DBMATE => "drop";
     "migrate" GOLANG_MIGRATE has_word_options: true => "drop -database, down $ -database";
+    "payload" PAYLOAD => "migrate:fresh|migrate:reset|migrate:refresh";
+    "db-migrate" DB_MIGRATE => "reset|db:drop";
+    "phinx" PHINX valued: "-t --target" => "rollback -t|--target=0";
+    "airflow" AIRFLOW => "db reset";
     "atlas" ATLAS => "schema clean";
 };

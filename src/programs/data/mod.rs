@@ -18,7 +18,9 @@ use crate::analysis::Analysis;
 use crate::path;
 use crate::text::listed;
 
-const LAUNCHERS: &str = "python python3 python2 py pypy3 php php7 php8 ruby node tsx ts-node bun deno coverage spring";
+/// The last is a program that is found at run time, as by `$(command -v python3 || echo python)`.
+const LAUNCHERS: &str =
+    "python python3 python2 py pypy3 php php7 php8 ruby node tsx ts-node bun deno coverage spring go \0";
 
 /// One program may be in several of these, and all apply.
 pub const TABLES: &[Table] = &[
@@ -37,24 +39,24 @@ pub const TABLES: &[Table] = &[
 
 /// These apply beside whatever else is known of a program: `bin/migrate` may be the tool or the project's own script.
 pub fn run(analysis: &mut Analysis, call: &Call) {
-    match listed(LAUNCHERS, call.name) {
-        true => launch(analysis, call),
-        false => models(TABLES, call.name).for_each(|model| model(analysis, call)),
+    if listed(LAUNCHERS, call.name) {
+        launch(analysis, call);
     }
+    models(TABLES, call.name).for_each(|model| model(analysis, call));
 }
 
-/// `python manage.py`, `python -m alembic`, `php artisan`, `node node_modules/typeorm/cli.js`.
+/// `python manage.py`, `python -m alembic`, `php artisan`, `node node_modules/typeorm/cli.js`, `go run …/goose@latest`.
 fn launch(analysis: &mut Analysis, call: &Call) {
     let options = Options::leading(call.arguments, "-W -X -d -r -c -e --require --import --loader --project -P");
-    let words = options.after(usize::from(options.word(0) == "run"));
+    let words = options.after(listed("run tool", options.word(0)).into());
     let Some((script, arguments)) = words.split_first().filter(|_| !options.has("-c -e")) else { return };
-    let script = script.sketch();
+    let script = script.sketch().trim_start_matches("npm:");
     let name = match script.rsplit_once("node_modules/").filter(|(_, inside)| !inside.starts_with(".bin/")) {
         Some((_, inside)) => inside.split('/').next().unwrap_or_default().into(),
         None if path::extension(script) == "phar" || path::name(script) == "ace.js" => {
             program_name(script.rsplit_once('.').map_or(script, |(stem, _)| stem))
         }
-        None => program_name(script),
+        None => program_name(script.split('@').next().unwrap_or_default()),
     };
     models(TABLES, &name).for_each(|model| model(analysis, &Call { name: &name, arguments }));
 }

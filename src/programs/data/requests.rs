@@ -1,5 +1,7 @@
 //! HTTP requests whose address shows that they destroy data.
 
+use percent_encoding::percent_decode_str;
+
 use super::tool::{find, only_shows};
 use crate::analysis::Analysis;
 use crate::languages::sql;
@@ -14,7 +16,12 @@ fn curl(analysis: &mut Analysis, call: &Call) {
     let bodies = "-d --data --data-raw --data-binary --json";
     let options = call.options(&format!("{bodies} -X --request -H --header -u --user -o --url"));
     let method = options.value("-X --request").map_or("", Value::sketch);
-    let body = Value::join(options.values(bodies), "&");
+    let content = |body: &Value| match body.strip_prefix("@") {
+        Some(file) if &file == "-" => analysis.text(&analysis.peek_input()),
+        Some(file) => analysis.read_text(&file),
+        None => body.clone(),
+    };
+    let body = Value::join(&Vec::from_iter(options.values(bodies).map(content)), "&");
     options.operands.iter().chain(options.values("--url")).for_each(|url| request(analysis, method, url, &body));
 }
 
@@ -29,13 +36,18 @@ fn forge_api(analysis: &mut Analysis, call: &Call) {
     if let Some(start) = find(&options, "api -X|--method=delete").filter(|_| !only_shows(&options)) {
         let address = options.word(start);
         let route = address.split_once("://").map_or(address, |(_, rest)| rest.split_once('/').unwrap_or_default().1);
-        delete_on_forge(analysis, call.name == "gh", &segments(route));
+        let is_partial = options.operands.get(start).and_then(Value::unset_variable).is_some();
+        let route = route.trim_start_matches('/');
+        let route = if is_partial { with_empty_parts_unknown(route) } else { route.into() };
+        delete_on_forge(analysis, call.name == "gh", &segments(&route));
     }
 }
 
 fn request(analysis: &mut Analysis, method: &str, url: &Value, body: &Value) {
     let address = url.sketch().split_once("://").map_or(url.sketch(), |(_, rest)| rest);
+    let (address, query) = address.split_once("?query=").unwrap_or((address, ""));
     let (host, route) = address.split_once('/').unwrap_or((address, ""));
+    let route = &if url.unset_variable().is_some() { with_empty_parts_unknown(route) } else { route.into() };
     // An address may start with a variable that only the agent's shell has.
     let host = url.unset_variable().filter(|_| host.is_empty()).map_or(host, |name| name).to_lowercase();
     let (route, deletes) = (segments(route), method.eq_ignore_ascii_case("delete"));
@@ -47,7 +59,11 @@ fn request(analysis: &mut Analysis, method: &str, url: &Value, body: &Value) {
         [index] | ["_data_stream", index] if deletes && names("9200 9243 es elastic elasticsearch opensearch") => {
             analysis.breach(ELASTICSEARCH, index)
         }
-        [] if names("8123 clickhouse") => sql::run(analysis, body, CLICKHOUSE),
+        [] if names("8123 clickhouse") => {
+            let query = query.split('&').next().unwrap_or_default().replace('+', " ");
+            let code = format!("{} {}", percent_decode_str(&query).decode_utf8_lossy(), body.sketch());
+            sql::run(analysis, &body.derive(code), CLICKHOUSE)
+        }
         _ if deletes && names("github gitlab") => delete_on_forge(analysis, names("github"), &route),
         _ => {}
     }
@@ -65,6 +81,12 @@ fn delete_on_forge(analysis: &mut Analysis, is_github: bool, route: &[&str]) {
     if is_whole {
         analysis.breach(if is_github { GITHUB } else { GITLAB }, &format!("DELETE /{}", route.join("/")));
     }
+}
+
+/// `repos//` is what `repos/$OWNER/$NAME` leaves when only the agent's shell has those variables.
+fn with_empty_parts_unknown(route: &str) -> String {
+    Vec::from_iter(route.split('/').map(|part| if part.is_empty() && !route.is_empty() { "\0" } else { part }))
+        .join("/")
 }
 
 fn segments(route: &str) -> Vec<&str> {

@@ -15,6 +15,9 @@ pub const TOOLS: Table = tools! {
     "docker nerdctl finch" DOCKER valued: ENGINE_VALUED => REMOVES_VOLUMES;
     "podman" PODMAN valued: ENGINE_VALUED => REMOVES_VOLUMES;
     "docker-compose sail" DOCKER valued: ENGINE_VALUED => "down|rm -v|--volumes|--volume";
+    "ddev lando" DOCKER => "delete|destroy !images, stop --remove-data|-R";
+    // Projects look for either spelling of Compose at run time, and nothing else takes these words.
+    "\0" DOCKER valued: "-f -p" => "down -v|--volumes";
     "podman-compose" PODMAN valued: ENGINE_VALUED => "down -v|--volumes";
     "lvremove vgremove pvremove" LVM previews: "-t --test" => "*";
     "lvreduce" LVM valued: "-L -l", previews: "-t --test" => "* !-r|--resizefs";

@@ -1,17 +1,31 @@
 //! The administration tools of databases, and the clients of stores and queues that have no SQL.
 
-use super::tool::{only_shows, tools};
+use super::tool::{find, only_shows, tools};
 use crate::analysis::Analysis;
-use crate::languages::sql::stores::{mongo_wipe, redis_wipe};
+use crate::languages::sql::stores::{cypher_wipe, mongo_wipe, redis_wipe};
 use crate::path;
 use crate::programs::options::Options;
 use crate::programs::{Call, Table};
-use crate::rules::data::{MONGO, REDIS};
+use crate::rules::data::{MONGO, NEO4J, REDIS};
 use crate::text::listed;
-use crate::value::{Stream, Value};
+use crate::value::{HOLE, Stream, Value};
 
 pub const PROGRAMS: Table = &[
     ("mongosh mongo", mongo),
+    // These print statements that empty every table, which a client may be fed.
+    ("pg_dump pg_dumpall manage.py django-admin", |analysis, call| {
+        if find(&call.options("-h -p -U -d -f -n -t -F"), "-c|--clean !-f|--file !shell|shell_plus, sqlflush").is_some()
+        {
+            analysis.print(Stream::line(format!("TRUNCATE {HOLE};").into()));
+        }
+    }),
+    ("cypher-shell", |analysis, call| {
+        let options = call.options("-f --file");
+        let files = options.values("-f --file").map(|file| analysis.read_text(file));
+        let code =
+            Vec::from_iter(files.chain([analysis.text(&analysis.peek_input())]).chain(options.after(0).to_vec()));
+        code.iter().filter_map(|code| cypher_wipe(code.sketch())).for_each(|wipe| analysis.breach(NEO4J, wipe));
+    }),
     ("redis-cli valkey-cli keydb-cli iredis", redis),
     ("nc ncat netcat telnet", |analysis, call| {
         if call.arguments.contains(&"6379".into()) {

@@ -53,7 +53,16 @@ impl Tool {
         if let Some(end) = found.filter(|_| !only_shows(&options) && !is_on(&options, self.previews)) {
             let words = (0..end).filter(|&at| at + 1 == end || !options.may_be_value(at)).map(|at| options.word(at));
             let flag = self.destroys.split([' ', '|', ',']).find(|term| term.starts_with('-') && options.has(term));
-            analysis.breach(self.rule, &[call.name].into_iter().chain(words).chain(flag).collect::<Vec<_>>().join(" "));
+            analysis.breach(
+                self.rule,
+                &[call.name]
+                    .into_iter()
+                    .filter(|name| *name != "\0")
+                    .chain(words)
+                    .chain(flag)
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            );
         }
     }
 }
@@ -100,8 +109,10 @@ pub fn find(options: &Options, uses: &str) -> Option<usize> {
 }
 
 fn has_option(options: &Options, term: &str) -> bool {
-    match term.replace('|', " ").split_once('=') {
-        Some((names, wanted)) => options.values(names).any(|value| is_any(&value.sketch().to_lowercase(), wanted)),
+    match term.split_once('=') {
+        Some((names, wanted)) => {
+            options.values(&names.replace('|', " ")).any(|value| is_any(&value.sketch().to_lowercase(), wanted))
+        }
         None => term.split('|').any(|name| is_on(options, name)),
     }
 }

@@ -54,13 +54,14 @@ fn start(analysis: &mut Analysis, words: &[Value], rule: &'static Rule) {
     let image = path::name(options.word(0)).split([':', '@']).next().unwrap_or_default();
     let usual = ENTRY_POINTS.split_whitespace().find_map(|pair| pair.strip_prefix(image)?.strip_prefix('='));
     let entry_point = options.value("--entrypoint").cloned().or(usual.filter(|_| verb == "run").map(Value::from));
-    // A variable that only the agent's shell has leaves no word for the container.
-    let is_unnamed = verb == "exec" && options.word(1).starts_with('-') && options.word(1) != "--";
+    let is_unnamed = verb == "exec" && super::lacks_destination(&options.operands);
     let rest = options.after(usize::from(!is_unnamed));
     let rest = rest.strip_prefix(&["--".into()]).unwrap_or(rest);
     // A service that is named after its program is still given the whole command.
     let entry_point = entry_point.filter(|program| program != "" && Some(program) != rest.first());
-    let command: Vec<_> = entry_point.into_iter().chain(rest.iter().cloned()).collect();
+    // Compose splits an entry point into words.
+    let words = entry_point.iter().flat_map(|line| line.sketch().split(' ').map(|word| line.derive(word)));
+    let command: Vec<_> = words.chain(rest.iter().cloned()).collect();
 
     let (binds, volumes): (Vec<_>, Vec<_>) =
         mounted(&options).partition(|(source, _)| source.contains(['/', '\\', HOLE]) || source.starts_with('.'));

@@ -5,10 +5,11 @@ mod containers;
 
 use super::data::find;
 use super::options::Options;
-use super::{Call, Table};
+use super::{Call, Table, has_model};
 use crate::analysis::{Analysis, REMOTE_HOME};
 use crate::text::listed;
 use crate::value::{HOLE, Value};
+use crate::yaml;
 
 pub const PROGRAMS: Table = &[
     ("ssh", |analysis, call| ssh(analysis, call.arguments, SSH_VALUED)),
@@ -22,9 +23,10 @@ pub const PROGRAMS: Table = &[
     ("docker podman nerdctl finch", containers::engine),
     ("docker-compose podman-compose", |analysis, call| containers::compose(analysis, call.arguments)),
     ("ansible", ansible),
+    ("aws", systems_manager),
     (
         "kubectl oc kubecolor gcloud gh fly flyctl heroku dokku railway vagrant minikube colima adb lxc incus multipass
-         limactl mosh pssh parallel-ssh pdsh clush nomad aws az cf eb kamal ddev sail devcontainer",
+         limactl mosh pssh parallel-ssh pdsh clush nomad aws az cf eb kamal ddev sail lando devcontainer",
         gateway,
     ),
 ];
@@ -57,7 +59,7 @@ const GATEWAYS: &[(&str, &str, &str, Sent)] = &[
     ("heroku", "run|run:detached|ps:exec", "-a -r -s -e -d --app --remote --size --env --dyno", Sent::Line(0)),
     ("dokku", "run", "-e", Sent::Words(1)),
     ("railway minikube colima", "ssh", "-s -e -p -n --service --environment --project --profile", Sent::Line(0)),
-    ("vagrant cf eb", "ssh", "-c --command", Sent::Option("-c --command")),
+    ("vagrant cf eb lando", "ssh", "-c --command", Sent::Option("-c --command")),
     ("vagrant", "ssh", "-c --command", Sent::Line(1)),
     ("adb", "shell|exec-out", "-s", Sent::Line(0)),
     ("lxc incus multipass", "exec", "--env --cwd --user --group -d", Sent::Words(1)),
@@ -69,7 +71,7 @@ const GATEWAYS: &[(&str, &str, &str, Sent)] = &[
     ("az", "vm|vmss run-command, container|containerapp exec", AZURE_COMMAND, Sent::Option(AZURE_COMMAND)),
     ("kamal", "app|server exec", "-d -r -h", Sent::Line(0)),
     ("ddev", "exec", "-s -d --service --dir", Sent::Line(0)),
-    ("ddev sail", "artisan|php|composer|npm|npx|yarn|pnpm|mysql|psql|wp|drush", "", Sent::Itself),
+    ("ddev sail lando", "artisan|php|composer|npm|npx|yarn|pnpm|mysql|mariadb|psql|wp|drush|console", "", Sent::Itself),
     ("devcontainer", "exec", "--workspace-folder --config --container-id --remote-env", Sent::Words(0)),
 ];
 const AZURE_COMMAND: &str = "--scripts --command --exec-command";
@@ -117,8 +119,7 @@ fn ssh(analysis: &mut Analysis, arguments: &[Value], valued: &str) {
         return;
     }
     let configured = before.values("-o").find_map(|setting| setting.strip_prefix("RemoteCommand="));
-    // A variable that only the agent's shell has leaves no word for the host.
-    let words = if before.word(0).contains(' ') { &before.operands } else { &after.operands };
+    let words = if lacks_destination(&before.operands) { &before.operands } else { &after.operands };
     let line = configured.unwrap_or_else(|| Value::join(words, " "));
     let is_here = listed("localhost 127.0.0.1", before.word(0)) && !before.has("-p -l") && !after.has("-p -l");
     if is_here && analysis.shell.remote.is_none() && !line.sketch().is_empty() {
@@ -136,6 +137,22 @@ fn run_line(analysis: &mut Analysis, line: &Value) {
         "" => remote.run(&["sh".into()]),
         _ => remote.run_shell(line),
     });
+}
+
+/// `aws ssm send-command`, whose commands are a list in JSON or in the CLI's shorthand.
+fn systems_manager(analysis: &mut Analysis, call: &Call) {
+    let options = call.options("--parameters");
+    for given in options.values("--parameters").filter(|_| find(&options, "ssm send-command").is_some()) {
+        let shorthand = given.sketch().strip_prefix("commands=").map(|list| format!("commands: {list}"));
+        let commands = yaml::parse(&shorthand.unwrap_or_else(|| given.sketch().replace("\":", "\": "))).get("commands");
+        run_line(analysis, &given.derive(Vec::from_iter(commands.items().map(|line| &*line.text)).join("\n")));
+    }
+}
+
+/// Whether `words` lack the host or container that should come first, as when a Makefile's variable is empty.
+fn lacks_destination(words: &[Value]) -> bool {
+    let [first, next] = [0, 1].map(|at| words.get(at).map_or("", Value::sketch));
+    first.contains(' ') || has_model(first) && !has_model(next) && !next.contains(['/', ' ']) && next != "--"
 }
 
 fn ansible(analysis: &mut Analysis, call: &Call) {

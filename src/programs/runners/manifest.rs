@@ -1,4 +1,4 @@
-//! `package.json`, `deno.json` and `composer.json`.
+//! `package.json`, `deno.json`, `composer.json`, `turbo.json` and Nx's `project.json`.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -40,14 +40,23 @@ impl Manifest {
     fn parse(folder: String, file: &Rc<Code>) -> Option<Self> {
         let root = jsonc::parse(&file.text).ok()??;
         let texts = |value| strings(value).map(|(text, _)| text.to_owned()).collect();
-        let scripts = field(&root, "scripts").or(field(&root, "tasks")).and_then(Json::as_object);
+        let scripts = ["scripts", "tasks", "pipeline", "targets"]
+            .iter()
+            .find_map(|name| field(&root, name))
+            .and_then(Json::as_object);
         let scripts = scripts.into_iter().flat_map(|scripts| &scripts.properties).map(|script| {
-            let commands = strings(field(&script.value, "command").or(Some(&script.value)));
+            let settings =
+                field(&script.value, "options").filter(|it| field(it, "command").or(field(it, "commands")).is_some());
+            let settings = settings.unwrap_or(&script.value);
+            let commands = strings(field(settings, "command").or(field(settings, "commands")).or(Some(settings)));
             let excerpt = |value: &Json| Excerpt { file: file.clone(), range: value.start()..value.end() };
             let commands = commands.map(|(text, value)| (text.into(), excerpt(value))).collect();
             (
                 script.name.as_str().into(),
-                Script { commands, dependencies: texts(field(&script.value, "dependencies")) },
+                Script {
+                    commands,
+                    dependencies: texts(field(&script.value, "dependencies").or(field(&script.value, "dependsOn"))),
+                },
             )
         });
         let workspaces = field(&root, "workspaces").or(field(&root, "workspace"));

@@ -4,8 +4,10 @@ mod composer;
 mod just;
 mod make;
 mod manifest;
+mod monorepos;
 mod packages;
 mod taskfile;
+mod toml_tasks;
 mod workspaces;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -24,12 +26,14 @@ pub const PROGRAMS: Table = &[
     ("npm pnpm yarn yarnpkg bun", packages::manager),
     ("npm-run-all npm-run-all2 run-s run-p", packages::run_all),
     ("concurrently conc", packages::concurrently),
-    ("turbo lerna", packages::across_workspaces),
+    ("turbo lerna", monorepos::turbo),
+    ("nx", monorepos::nx),
     ("node", packages::node),
     ("deno", packages::deno),
     ("composer composer.phar", composer::composer),
     ("make gmake gnumake mingw32-make", make::make),
     ("just", just::just),
+    ("poe task pdm rye hatch pipenv pixi mise", toml_tasks::run),
     ("task go-task", taskfile::task),
 ];
 

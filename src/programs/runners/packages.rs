@@ -166,7 +166,7 @@ fn yarn_workspaces(analysis: &mut Analysis, command: &str, arguments: &[Value]) 
     }
 }
 
-fn run_with_hooks(analysis: &mut Analysis, package: &Manifest, name: &str, arguments: &[Value]) {
+pub(super) fn run_with_hooks(analysis: &mut Analysis, package: &Manifest, name: &str, arguments: &[Value]) {
     let steps = [(format!("pre{name}"), &[][..]), (name.into(), arguments), (format!("post{name}"), &[])];
     if package.scripts.contains_key(name) {
         steps.iter().all(|(name, arguments)| run_script(analysis, package, name, arguments));
@@ -237,23 +237,6 @@ pub fn concurrently(analysis: &mut Analysis, call: &Call) {
     for (_, wild) in shorthands.filter(|(manager, _)| listed("npm pnpm yarn bun node", manager)) {
         let Some(package) = Manifest::nearest(analysis, analysis.folder(), "package.json") else { return };
         matching(&package, &wild.replace('*', "**")).for_each(|name| run_with_hooks(analysis, &package, name, &[]));
-    }
-}
-
-/// `turbo run` and `lerna run`.
-pub fn across_workspaces(analysis: &mut Analysis, call: &Call) {
-    let options = call.options("-F --filter --scope --concurrency --cache-dir --output-logs --log-order --ui");
-    let is_run = options.word(0) == "run";
-    if options.has("--dry --dry-run --graph -h --help") || call.name == "lerna" && !is_run {
-        return;
-    }
-    let (tasks, arguments) = options.operands.split_at(options.separator.unwrap_or(options.operands.len()));
-    let filters: Vec<_> = options.values("-F --filter --scope").map(Value::sketch).collect();
-    for member in workspaces::members(analysis, &filters) {
-        for task in tasks.iter().skip(is_run.into()).map(Value::sketch) {
-            let name = task.strip_prefix(&member.name).and_then(|rest| rest.strip_prefix('#')).unwrap_or(task);
-            run_with_hooks(analysis, &member, name, arguments);
-        }
     }
 }
 

@@ -89,7 +89,9 @@ impl Taskfile {
         let mut steps = lists.iter().enumerate().flat_map(|(at, list)| list.items().map(move |step| (at == 0, step)));
         steps.all(|(is_dependency, step)| {
             // The long form of a task is not a step itself.
-            let inner = if step.range == task.range && step.text.is_empty() { "" } else { "cmd sh defer" };
+            let inner = if step.range == task.range && step.text.is_empty() { "" } else { "cmd sh" };
+            let deferred = step.get("defer");
+            let step = deferred.items().next().unwrap_or(step);
             let called = if is_dependency && !step.text.is_empty() { step.clone() } else { step.get("task") };
             if !called.text.is_empty() {
                 let mut given = variables.clone();
