@@ -1,6 +1,6 @@
 //! `test`, `[` and `[[`: decided where the values and files are known.
 
-use super::ast::{Word, bare};
+use super::ast::{Part, Word, bare};
 use super::state::Outcome;
 use crate::analysis::Analysis;
 use crate::pattern;
@@ -36,6 +36,10 @@ impl Analysis<'_> {
         for word in words {
             let is_pattern = terms.last().is_some_and(|last| last.is("= == !="));
             let value = if is_pattern { self.pattern(word) } else { self.string(word) };
+            // Quotes change what a regular expression means, and the value no longer shows them.
+            let is_quoted = word.iter().any(|part| matches!(part, Part::Quoted(_) | Part::Double(_)));
+            let is_blurred = is_quoted && terms.last().is_some_and(|last| last.is("=~"));
+            let value = if is_blurred { Value::unknown() } else { value };
             terms.push(Term { value, may_be_operator: bare(word).is_some() && !is_pattern });
         }
         self.conclude(&terms, true)
@@ -115,7 +119,10 @@ impl Analysis<'_> {
             self.forget("BASH_REMATCH");
         }
         let (left, right) = (left.known()?, right.known()?);
-        if listed("= == !=", operator) {
+        if operator == "=~" {
+            self.spend(50 + left.len() * right.len() / 64);
+            return Some(regex_lite::Regex::new(Some(right).filter(|_| self.has_fuel())?).ok()?.is_match(left));
+        } else if listed("= == !=", operator) {
             let is_same = if is_extended { pattern::try_match(right, left)? } else { left == right };
             return Some(is_same == (operator != "!="));
         }

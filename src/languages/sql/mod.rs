@@ -55,6 +55,7 @@ pub fn is_throwaway(analysis: &Analysis, database: &Value) -> bool {
         false => analysis.places.of(folder) == Place::Temporary,
     };
     is_unnamed
+        || database.unset_variable().is_some_and(|name| &**name == "TMPDIR")
         || file.starts_with(":memory:")
         || settings.contains("mode=memory")
         || path::known_part(&target.path).is_some_and(is_temporary)

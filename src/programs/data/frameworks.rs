@@ -20,8 +20,9 @@ pub const PROGRAMS: Table = &[
 ];
 
 fn rails(analysis: &mut Analysis, call: &Call) {
-    // A task's arguments follow its name in brackets.
-    let tasks = call.arguments.iter().map(|word| word.derive(word.sketch().split('[').next().unwrap_or_default()));
+    // A task's arguments follow its name in brackets, and an engine's tasks start with `app:`.
+    let names = call.arguments.iter().filter_map(|word| word.sketch().split('[').next());
+    let tasks = names.map(|name| Value::from(name.trim_start_matches("app:")));
     let tasks: Vec<_> = tasks.collect();
     let resets = "... db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:*|db:truncate_all|db:migrate:reset,
         ... db:schema:load|db:schema:load:*|db:structure:load|db:seed:replant|db:mongoid:drop|db:mongoid:purge,

@@ -38,10 +38,13 @@ fn delete(analysis: &mut Analysis, call: &Call) {
         ));
     }
     let Some(start) = find(&options, "delete, replace --force").filter(|_| !only_shows(&options)) else { return };
-    // Either the first operand lists kinds, or each is `kind/name`.
+    // Either the first operand that is no option's value lists kinds, or each is `kind/name`.
     let operands = options.after(start).iter().map(Value::sketch).enumerate();
-    let kinds =
-        operands.filter_map(|(at, word)| word.split_once('/').map(|(kind, _)| kind).or((at == 0).then_some(word)));
+    let kinds = operands.filter_map(|(at, word)| {
+        word.split_once('/')
+            .map(|(kind, _)| kind)
+            .or((at == 0 || at == 1 && options.may_be_value(start)).then_some(word))
+    });
     let mut kinds: Vec<_> = kinds.flat_map(|kinds| kinds.split(',')).map(String::from).collect();
     let files = options.values("-f --filename").map(|given| (given, options.has("-R --recursive")));
     for (given, is_deep) in files.chain(options.values("-k --kustomize").map(|given| (given, false))) {

@@ -48,7 +48,8 @@ pub fn run(analysis: &mut Analysis, call: &Call) {
 /// `python manage.py`, `python -m alembic`, `php artisan`, `node node_modules/typeorm/cli.js`, `go run …/goose@latest`.
 fn launch(analysis: &mut Analysis, call: &Call) {
     let options = Options::leading(call.arguments, "-W -X -d -r -c -e --require --import --loader --project -P");
-    let words = options.after(listed("run tool", options.word(0)).into());
+    let inner = Options::leading(options.after(listed("run tool", options.word(0)).into()), "");
+    let words = &inner.operands;
     let Some((script, arguments)) = words.split_first().filter(|_| !options.has("-c -e")) else { return };
     let script = script.sketch().trim_start_matches("npm:");
     let name = match script.rsplit_once("node_modules/").filter(|(_, inside)| !inside.starts_with(".bin/")) {

@@ -224,6 +224,10 @@ fn text_function(name: &str, arguments: &[&str]) -> Option<String> {
         ("firstword", _) => words.take(1).collect(),
         ("lastword", _) => words.rev().take(1).collect(),
         ("word", [number, _]) => words.skip(number.trim().parse::<usize>().ok()?.checked_sub(1)?).take(1).collect(),
+        ("wordlist", [first, last, _]) => {
+            let [first, last] = [first, last].map(|number| number.trim().parse::<usize>().ok());
+            Vec::from_iter(words.take(last?).skip(first?.checked_sub(1)?)).join(" ")
+        }
         ("words", _) => words.count().to_string(),
         _ => return None,
     })
