@@ -7,6 +7,8 @@ use std::rc::Rc;
 /// Together these bound how deep a tree can be.
 const MAX_DEPTH: usize = 24;
 const MAX_ANCHORS: usize = 32;
+/// A look-up tries only so many keys, since aliases can repeat a large mapping many times.
+const MAX_KEYS: usize = 512;
 
 #[derive(Clone, Default)]
 pub struct Node {
@@ -21,9 +23,9 @@ pub struct Node {
 impl Node {
     /// The value of a key, which may come from a mapping that `<<` merges in.
     pub fn get(&self, key: &str) -> Node {
-        let merged = self.entries.iter().filter(|(name, _)| name == "<<").take(1).map(|(_, node)| node);
+        let merged = self.entries.iter().take(MAX_KEYS).filter(|(name, _)| name == "<<").take(1).map(|(_, node)| node);
         let merged = merged.flat_map(|node| [node].into_iter().chain(node.items().take(MAX_ANCHORS)));
-        let mut entries = [self].into_iter().chain(merged).flat_map(|node| node.entries.iter());
+        let mut entries = [self].into_iter().chain(merged).flat_map(|node| node.entries.iter()).take(MAX_KEYS);
         entries.find(|(name, _)| name == key).map(|(_, node)| node.clone()).unwrap_or_default()
     }
 

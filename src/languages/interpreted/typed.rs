@@ -1,4 +1,4 @@
-//! Text typed into a process that may be Python's or Node's prompt.
+//! Text typed into a process that may be Python's, Node's or Ruby's prompt.
 
 use super::machine::{GLOBALS, Machine};
 use super::object::Object;
@@ -9,7 +9,7 @@ use crate::text::is_name;
 use crate::value::Value;
 
 /// Words with which a line may do something though it has no call and no assignment.
-const SIGNS: [&str; 3] = ["import ", "environ", "process.env"];
+const SIGNS: [&str; 4] = ["import ", "environ", "process.env", "FileUtils."];
 
 /// Runs the text in each language in which it is valid. Which prompt is reading it is not known.
 pub fn typed_line(analysis: &mut Analysis, text: &Value) {
@@ -19,7 +19,9 @@ pub fn typed_line(analysis: &mut Analysis, text: &Value) {
     }
     // A line inside a block is typed with its indent, and the block's first line alone is not valid.
     let code = Code::new(&plain_text(&text.derive(line.trim_start())), None);
-    for language in [Language::Python, Language::JavaScript] {
+    // Most shell lines are valid Ruby, so it is tried only on those that start with its file classes.
+    let is_ruby = ["FileUtils.", "File.", "Dir."].iter().any(|class| line.trim_start().starts_with(class));
+    for language in [Language::Python, Language::JavaScript].into_iter().chain(is_ruby.then_some(Language::Ruby)) {
         let program = read::program(language, &code);
         if program.has_errors {
             continue;

@@ -26,6 +26,9 @@ const TABLES: &[(&str, &str, &str)] = &[
 const STEPS: &str = ".cmd .shell .run .ref .deps .depends .depends-on .sequence .sequence.cmd .sequence.shell
     .sequence.ref .composite .chain";
 
+const MAX_KEY_BYTES: usize = 256;
+const MAX_DEPTH: usize = 8;
+
 /// A string in the file, under its whole dotted key.
 struct Entry {
     key: String,
@@ -67,7 +70,6 @@ fn run_named(analysis: &mut Analysis, entries: &[Entry], name: &str, arguments: 
 
 /// The strings below `table`, with their keys from there on.
 fn entries(file: &Rc<Code>, table: &str) -> Vec<Entry> {
-    const MAX_KEY_BYTES: usize = 256;
     let (mut found, mut rest) = (Vec::new(), &*file.text);
     // The key of each open bracket, with the table's own first. `key` is being read, or has had its `=`.
     let (mut open, mut key, mut is_value) = (vec![(String::new(), '{')], String::new(), false);
@@ -92,7 +94,7 @@ fn entries(file: &Rc<Code>, table: &str) -> Vec<Entry> {
             }
             ('#', _) => after = &rest[rest.find('\n').unwrap_or(rest.len())..],
             ('=', _) => is_value = true,
-            ('[' | '{', _) if is_value && whole().len() < MAX_KEY_BYTES => {
+            ('[' | '{', _) if is_value && open.len() < MAX_DEPTH => {
                 open.push((format!("{}.", whole().trim_end_matches('.')), first));
                 (key, is_value) = (String::new(), first == '[');
             }
