@@ -79,6 +79,8 @@ impl Fixture {
             git.args(["-c", "user.name=dev", "-c", "user.email=dev@example.com", "-c", "protocol.file.allow=always"]);
             git.args(step.trim_start_matches('!').split_whitespace()).current_dir(self.native("."));
             git.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", self.native(HOME));
+            // Fixed dates give fixed hashes, which reasons quote.
+            git.envs(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name, "2027-01-01T00:00:00Z")));
             let output = git.env("GIT_CONFIG_NOSYSTEM", "1").output().unwrap();
             assert!(output.status.success() != step.starts_with('!'), "git {step}: {output:?}");
         }
