@@ -54,7 +54,7 @@ impl Args {
         let rows = Vec::from_iter(rescues.iter().take(self.limit.unwrap_or(usize::MAX)).map(Row::of));
         let text = match rows.as_slice() {
             _ if self.json => super::json(&rows)?,
-            [] => format!("Nothing was rescued in the last {} days.\n", policy.rescue_days()),
+            [] if rescues.is_empty() => format!("Nothing was rescued in the last {} days.\n", policy.rescue_days()),
             [row] if self.id.is_some() => {
                 let files = row.files.iter().map(|file| format!("  {}\n", printable(file, usize::MAX)));
                 table(&rows) + &files.collect::<String>()

@@ -16,7 +16,7 @@ enum Sign {
     PowerShell,
 }
 
-const SHARED_COMMANDS: &str = "del erase rd copy move ren robocopy xcopy findstr";
+const SHARED_COMMANDS: &str = "del erase rd copy move ren robocopy xcopy findstr icacls takeown";
 const POWERSHELL_COMMANDS: &str = "ri gc gci gi cpi mi rni ni clc sls iwr irm icm saps foreach try %";
 /// Names that mean something else to bash, or nothing, once they are given one of [`PARAMETERS`].
 const ALIASES: &str = "rm rmdir ls dir cat cp mv del rd erase copy move curl wget";
@@ -68,7 +68,7 @@ fn detect(text: &str) -> Sign {
                 }
                 found = if sign > found { sign } else { found };
                 command = match word {
-                    "{" if command.is_empty() || listed("do else function", command) => "",
+                    "{" if command.is_empty() || listed("do else function .", command) => "",
                     _ if command.is_empty() => word,
                     _ => command,
                 };

@@ -3,6 +3,6 @@
 mod cmd;
 pub mod dialect;
 pub mod interpreted;
-mod powershell;
+pub mod powershell;
 pub mod sql;
 pub mod windows;

@@ -143,7 +143,7 @@ pub(crate) fn run(analysis: &mut Analysis, argv: &[Value]) {
         wrappers::run_recognised(analysis, call.arguments);
     }
     analysis.shell.overlay.is_partial = true;
-    if !listed(ACCOUNTED_FOR, &name) {
+    if !listed(ACCOUNTED_FOR, &name) && !crate::languages::powershell::is_accounted_for(program.sketch()) {
         analysis.ran_unseen();
     }
     if name.contains(HOLE) {

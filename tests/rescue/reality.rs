@@ -44,7 +44,7 @@ const DISCARDS: &[&str] = &[
     "git stash push -- a.txt && git checkout -- a.txt b.txt",
     "git stash push -u lib && git clean -fd lib",
     "git commit -m wip lib && git checkout HEAD -- lib",
-    "git stash && git checkout --orphan fresh && git commit -m first && git branch -D main",
+    "git checkout --orphan fresh && git commit -m first && git branch -D main",
     "git branch backup && git stash && git reset --hard HEAD~1",
     "git checkout -- a.txt",
     "git checkout HEAD -- lib",

@@ -6,6 +6,7 @@ use crate::effect::{Discarded, Effect, Finding, GitStep, History, Reach, Target,
 use crate::path;
 use crate::places::Places;
 use crate::repository::{Change, Changes, Index, Repositories, within};
+use crate::text::listed;
 use crate::value::{HOLE, Value};
 
 /// What comes before one discard.
@@ -41,6 +42,8 @@ pub(super) struct Refs {
     pub visited: Vec<String>,
     /// Branches with commits that do not exist yet.
     pub grown: BTreeSet<String>,
+    /// Branches whose last commit the call is sure to have made.
+    committed: BTreeSet<String>,
     /// Branches that the call makes, and where each starts.
     pub new: BTreeMap<String, String>,
     /// Revisions that have been given another ref.
@@ -214,6 +217,8 @@ impl Refs {
     pub fn existing(&self, spelled: &Value) -> Option<String> {
         let revision = self.revision(spelled)?;
         let (name, suffix) = revision.split_at(revision.find(['~', '^']).unwrap_or(revision.len()));
+        // The parent of that commit is where the branch is now.
+        let suffix = if self.committed.contains(name) && listed("~ ~1 ^", suffix) { "" } else { suffix };
         Some(format!("{}{suffix}", self.new.get(name).map_or(name, String::as_str)))
     }
 
@@ -234,6 +239,7 @@ impl Refs {
             GitStep::Committed(..) | GitStep::Merged => match self.head.clone().filter(|_| is_here) {
                 Some(head) => {
                     self.kept.remove(&head);
+                    self.committed.extend((is_sure && *step != GitStep::Merged).then(|| head.clone()));
                     self.grown.insert(head);
                 }
                 None => self.is_unknown = true,
@@ -263,6 +269,7 @@ impl Refs {
                 self.visited.push(self.revision(to).unwrap_or_else(|| HOLE.into()));
                 self.dropped.push(self.head.as_deref().filter(|_| is_here).map_or("*".into(), full_name));
                 self.grown.extend(self.head.clone());
+                self.committed.clear();
             }
             Discarded::Stash(_) => self.has_stashed = true,
             _ => {}

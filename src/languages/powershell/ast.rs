@@ -14,6 +14,7 @@ pub struct Parameter {
     pub default: Option<Expression>,
     pub is_switch: bool,
     pub is_mandatory: bool,
+    pub is_piped: bool,
 }
 
 pub struct Statement {

@@ -39,7 +39,8 @@ const CMDLETS: &[(&str, &str, Model)] = &[
     ("write-output write echo", "inputobject", |_, bound| [bound.or_input("inputobject"), &bound.rest].concat()),
     ("convertto-json convertfrom-json convertfrom-stringdata convertto-csv convertfrom-csv compare-object compare diff
         group-object group join-string", "inputobject", |_, bound| obscured(&everything(bound))),
-    ("write-host out-host oh out-default write-warning write-error write-information", "object", |shell, bound| {
+    ("write-host out-host oh out-default write-warning write-error write-information write-verbose
+        write-debug", "object", |shell, bound| {
         shell.analysis.print(objects::stream(&everything(bound)));
         Vec::new()
     }),
@@ -121,6 +122,13 @@ pub fn is_cmdlet(word: &str) -> bool {
     let Some((verb, noun)) = word.split_once('-') else { return false };
     let is_verb = || VERBS.split_whitespace().any(|known| known.eq_ignore_ascii_case(verb));
     noun.starts_with(char::is_uppercase) && listed(VERBS, verb) || is_verb() && find(&word.to_lowercase()).is_some()
+}
+
+/// Whether a word is a cmdlet that changes no file, or none that its model does not name.
+pub fn is_accounted_for(word: &str) -> bool {
+    word.split_once('-').is_some_and(|(verb, noun)| {
+        listed("Get Test Write Out Select Where ForEach Sort Format Measure", verb) || noun == "Sleep"
+    })
 }
 
 /// Whether `-WhatIf` stops a cmdlet.

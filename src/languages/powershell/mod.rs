@@ -19,7 +19,7 @@ use std::rc::Rc;
 use base64::Engine;
 use imbl::OrdMap;
 
-pub use self::cmdlets::is_cmdlet;
+pub use self::cmdlets::{is_accounted_for, is_cmdlet};
 
 use self::arguments::Argument;
 use self::ast::Jump;

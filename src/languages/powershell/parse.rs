@@ -145,8 +145,9 @@ impl<'t> Parser<'t> {
                 } else if let Some(Expression::Variable(name)) = this.variable() {
                     let default = this.eat("=").then(|| this.expression(false));
                     let is_mandatory = attributes.contains("mandatory") && !attributes.contains("$false");
+                    let is_piped = attributes.contains("valuefrompipeline");
                     let is_switch = std::mem::take(&mut attributes).ends_with("switch");
-                    parameters.push(Parameter { name, default, is_switch, is_mandatory });
+                    parameters.push(Parameter { name, default, is_switch, is_mandatory, is_piped });
                 }
             });
         }

@@ -3,7 +3,7 @@
 use super::Shell;
 use super::arguments::Bound;
 use super::ast::{Expression, Step};
-use super::expressions::{plain_operator, search, without_not};
+use super::expressions::{names_in, plain_operator, search, without_not};
 use super::objects::{self, Object, Objects, joined, texts, truth};
 use crate::languages::windows;
 use crate::selection::{Filter, Selection};
@@ -161,7 +161,17 @@ pub fn where_object(shell: &mut Shell, bound: &Bound) -> Objects {
 /// `Select-Object` and the formatters, which may show only some properties.
 pub fn select(shell: &mut Shell, bound: &Bound) -> Objects {
     let is_partial = bound.has("first last skip skiplast index");
-    let items = bound.or_input("inputobject").iter();
+    let items = match bound.or_input("inputobject") {
+        // A line that was split at its `=`.
+        both @ [name, value]
+            if bound.get("first") == objects::one("1")
+                && !bound.has("skip last")
+                && name.text() == names_in(&value.text()) =>
+        {
+            both[..1].iter()
+        }
+        items => items.iter(),
+    };
     let items: Objects = items.map(|it| if is_partial { narrowed(it, Filter::Unknown) } else { it.clone() }).collect();
     let properties = [bound.get("property"), bound.get("expandproperty")].concat();
     let are_files = items.iter().all(|item| matches!(item, Object::File(_))) && !bound.has("expandproperty");

@@ -101,6 +101,7 @@ impl Shell<'_, '_> {
         self.set("whatifpreference", objects::from_truth(Some(self.is_rehearsal(&bound))));
         for parameter in &block.parameters {
             let value = match (bound.get(&parameter.name), &parameter.default) {
+                ([], _) if parameter.is_piped && self.session.variables.contains_key("input") => self.variable("input"),
                 ([], Some(default)) => self.expression(default),
                 ([], None) if parameter.is_mandatory => objects::unknown(),
                 ([], None) if !parameter.is_switch => self.unset(&parameter.name),

@@ -1,13 +1,13 @@
 //! The git subcommands that throw work away, here or on a remote.
 
-use super::{Git, folder, top_level};
+use super::{Git, SWITCH_VALUED, folder, top_level};
 use crate::analysis::Analysis;
 use crate::effect::{Discarded, Effect};
 use crate::pattern;
 use crate::programs::options::Options;
 use crate::rules::{Rule, git as rules};
 use crate::text::listed;
-use crate::value::Value;
+use crate::value::{HOLE, Value};
 
 const FORCE: &str = "-f --f[orce]";
 const DRY_RUN: &str = "-n --dry[-run]";
@@ -53,7 +53,7 @@ impl Git<'_> {
     /// Models the subcommand, if it is one of those that can discard.
     pub(super) fn discard(&self, analysis: &mut Analysis, name: &str) -> bool {
         let options = self.options(match name {
-            "checkout" | "switch" => "-b -B -c -C --create --force-create --orphan --pathspec-from-file",
+            "checkout" | "switch" => SWITCH_VALUED,
             "restore" => "-s --source --pathspec-from-file",
             "clean" => "-e --exclude",
             "stash" | "update-ref" => "-m --message",
@@ -99,13 +99,8 @@ impl Git<'_> {
                     discard(analysis, rules::WORKTREE_REMOVE, Discarded::Worktree(analysis.file(tree)))
                 });
             }
-            "update-ref" if options.has("-d") => {
-                discard(
-                    analysis,
-                    rules::BRANCH_DELETE,
-                    Discarded::Refs { names: first.cloned().into_iter().collect(), to: None },
-                );
-            }
+            "update-ref" if options.has("-d --stdin") => delete_refs(analysis, &options),
+            "fetch" if !options.has("--dry-run") => fetch(analysis, &options),
             "update-ref" => reset_branch(
                 analysis,
                 first.and_then(|name| name.strip_prefix("refs/heads/")).as_ref(),
@@ -143,7 +138,7 @@ impl Git<'_> {
             "filter-branch" | "filter-repo" if !options.has("--analyze --dry-run --version -h") => {
                 discard(analysis, rules::REWRITE, Discarded::History)
             }
-            _ => return listed("reset clean rm worktree read-tree apply reflog gc prune", name),
+            _ => return listed("reset clean rm worktree read-tree apply reflog gc prune fetch", name),
         }
         true
     }
@@ -259,6 +254,28 @@ fn branch(analysis: &mut Analysis, options: &Options) {
         reset_branch(analysis, options.operands.last(), options.operands.iter().rev().nth(1));
     } else if is_forced {
         reset_branch(analysis, options.operands.first(), options.operands.get(1));
+    }
+}
+
+fn delete_refs(analysis: &mut Analysis, options: &Options) {
+    let orders = if options.has("--stdin") { analysis.take_input_text() } else { Value::default() };
+    let deleted = orders.sketch().lines().filter_map(|line| match line.strip_prefix("delete ") {
+        Some(rest) => rest.split(' ').next(),
+        None => line.starts_with(HOLE).then_some(line),
+    });
+    let names = Vec::from_iter(options.operands.first().cloned().into_iter().chain(deleted.map(Value::from)));
+    if !names.is_empty() {
+        discard(analysis, rules::BRANCH_DELETE, Discarded::Refs { names, to: None });
+    }
+}
+
+/// A forced fetch into a local branch moves it, as in `git fetch origin +main:main`.
+fn fetch(analysis: &mut Analysis, options: &Options) {
+    for refspec in options.after(1).iter().map(Value::sketch).filter(|it| it.starts_with('+') || options.has(FORCE)) {
+        let branch = refspec.split_once(':').map(|(_, to)| to.trim_start_matches("refs/heads/"));
+        if let Some(branch) = branch.filter(|branch| has_branch(analysis, branch)) {
+            discard(analysis, rules::REF_MOVE, Discarded::Refs { names: vec![branch.into()], to: None });
+        }
     }
 }
 

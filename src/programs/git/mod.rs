@@ -23,11 +23,15 @@ pub const PROGRAMS: Table = &[
 ];
 
 /// Git's own commands that need no model. No alias can take their names, so none is looked up.
-const HARMLESS: &str = "status fetch pull merge remote init tag cherry-pick revert describe shortlog rev-list help
+const HARMLESS: &str = "status pull merge remote init tag cherry-pick revert describe shortlog rev-list help
     ls-remote ls-tree merge-base check-ignore for-each-ref show-ref symbolic-ref format-patch am notes version fsck lfs";
 
 /// The names that are looked for when a whole folder is staged.
 const OFTEN_COMMITTED: &str = ".env .env.* .dev.vars id_* *.pem *.key *.p12 *credentials*.json *.tfstate";
+
+/// The options that take a value.
+const COMMIT_VALUED: &str = "-m --message -F --file -C -c -t --author --date --fixup --squash --trailer -S? -u?";
+const SWITCH_VALUED: &str = "-b -B -c -C --create --force-create --orphan --pathspec-from-file";
 
 /// One git command, after its global options.
 struct Git<'g> {
@@ -173,8 +177,7 @@ impl Git<'_> {
     }
 
     fn commit(&self, analysis: &mut Analysis) {
-        let options =
-            self.options("-m --message -F --file -C -c -t --author --date --fixup --squash --trailer -S? -u?");
+        let options = self.options(COMMIT_VALUED);
         self.stage(analysis, &options.operands);
         let from_file =
             options.value("-F --file").map(|file| super::read_operands(analysis, std::slice::from_ref(file)));

@@ -1,7 +1,7 @@
 //! How each git subcommand changes what a later discard in the same call would lose.
 
 use super::discards::has_branch;
-use super::{Git, folder, is_exclusion, top_level};
+use super::{COMMIT_VALUED, Git, SWITCH_VALUED, folder, is_exclusion, top_level};
 use crate::analysis::Analysis;
 use crate::effect::{Effect, Finding, GitStep, Reach, Target};
 use crate::programs::options::Options;
@@ -44,8 +44,8 @@ impl Git<'_> {
             return;
         }
         let options = self.options(match name {
-            "commit" => "-m --message -F --file -C -c -t --author --date --fixup --squash --trailer -S? -u?",
-            "checkout" | "switch" => "-b -B -c -C --create --force-create --orphan",
+            "commit" => COMMIT_VALUED,
+            "checkout" | "switch" => SWITCH_VALUED,
             _ => "-m --message -X --strategy-option --chmod --format --sort --contains --merged --no-merged",
         });
         if listed("fetch pull", name) && options.has("-p --prune") {
