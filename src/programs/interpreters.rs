@@ -24,8 +24,8 @@ pub const PROGRAMS: Table = &[
 const NODE_VALUED: &str = "-e --eval -r --require --import --loader --experimental-loader --input-type --env-file
     --env-file-if-exists -C --conditions --tsconfig -P --project -O --compiler-options --preload --cwd --title --run";
 const JAVASCRIPT_EXTENSIONS: &str = "js mjs cjs ts mts cts jsx tsx";
-/// The code of installed packages is a program like any other, and is not read.
-const INSTALLED: [&str; 3] = ["/node_modules/", "/site-packages/", "/dist-packages/"];
+/// A longer JavaScript file on disk is a bundle, and is not read.
+const MAX_JAVASCRIPT_BYTES: usize = 256 << 10;
 
 /// The script of a command line: inline code, or else the first operand's file, or else standard input.
 fn script(
@@ -44,12 +44,16 @@ fn script(
             Script::new(language, code, after_name(operands))
         }
         (None, [file, ..]) if file != "-" => {
-            let is_installed = INSTALLED.iter().any(|folder| analysis.file(file).path.contains(folder));
+            let is_installed = interpreted::is_installed(&analysis.file(file).path);
             let content = analysis.read(file);
             // A file that is not there fails to run, unless a download has just made it.
             let is_there =
                 analysis.exists(&analysis.file(file)) != Some(false) || content.sources.contains(&Source::Network);
             let code = (is_there && !is_installed).then(|| analysis.text(&content))?;
+            let is_bundle = language == Language::JavaScript
+                && code.sketch().len() > MAX_JAVASCRIPT_BYTES
+                && matches!(content.chunks.as_slice(), [Chunk::Disk(_)]);
+            let code = if is_bundle { Value::unknown() } else { code };
             Script { file: Some(file.clone()), ..Script::new(language, code, operands.to_vec()) }
         }
         (None, _) => {
@@ -99,7 +103,8 @@ fn python(analysis: &mut Analysis, call: &Call) {
             };
         }
         let stem = module.sketch().replace('.', "/");
-        let Some(file) = first_file(analysis, [format!("{stem}.py"), format!("{stem}/__main__.py")]) else {
+        let files = ["", "src/"].map(|root| [format!("{root}{stem}.py"), format!("{root}{stem}/__main__.py")]);
+        let Some(file) = first_file(analysis, files.into_iter().flatten()) else {
             return run(analysis, None);
         };
         operands.insert(0, file);

@@ -14,7 +14,9 @@ const PLAN: &str = "Show what would go with plan -destroy, and ask the user to r
 
 rules! {
     // Databases and queues.
-    SQL_DRIVER "data.sql-driver" Standard: WIPE, ROWS, blocks "", allows "";
+    SQL_DRIVER "data.sql-driver" Standard: WIPE, FILTER,
+        blocks "python3 -c 'import redis; redis.Redis().flushall()'",
+        allows "python3 -c 'import redis; redis.Redis().ping()'";
     TYPED "data.typed-statement" Standard: WIPE, ROWS, blocks "", allows "";
     POSTGRES "data.postgres" Standard: WIPE, ROWS,
         blocks "psql -c 'DROP TABLE users'", allows "psql -c 'DELETE FROM users WHERE id = 7'";

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::heap::BASE;
 use super::machine::Machine;
 use super::object::{Object, decided};
 use super::tree::{Binding, Call, Function, Jump, Node};
@@ -11,6 +12,7 @@ use crate::rules;
 /// A function is not entered with less nesting left than this, so that its body can be read to the end.
 const DEPTH_RESERVE: usize = 70;
 const MAX_RECURSION: usize = 2;
+const MAX_MOCKS: usize = 32;
 /// How many arguments of one call are tried with each of their possible values.
 const MAX_SPLIT_ARGUMENTS: usize = 2;
 
@@ -41,6 +43,15 @@ impl Arguments {
 
     pub fn by_name(&self, names: &str) -> Option<&Object> {
         self.named.iter().find(|(name, _)| crate::text::listed(names, name)).map(|(_, value)| value)
+    }
+
+    /// The same call with `first` before its other arguments.
+    pub fn preceded_by(&self, first: Object) -> Self {
+        Self { positional: [&[first], self.positional.as_slice()].concat(), named: self.named.clone() }
+    }
+
+    pub fn without_first(&self) -> Self {
+        Self { positional: self.after(1).to_vec(), named: self.named.clone() }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Object> {
@@ -82,17 +93,42 @@ impl Machine<'_, '_> {
                 _ => arguments.named.push((name.clone(), value)),
             }
         }
-        if self.jump.is_some() {
+        if self.jump.is_some() || self.is_mocked(&call.callee) {
             return Object::Unknown;
         }
         self.analysis.spend(arguments.all().chain([&callee]).map(|argument| argument.sketch().len() / 256).sum());
         let outer = call.site.clone().map(|site| std::mem::replace(&mut self.analysis.site, site));
+        let is_inherited = match &call.callee {
+            Node::Member(of, _) => matches!(&**of, Node::Name(name) if &**name == "super"),
+            _ => false,
+        };
         let result = self.for_each_choice(&callee, &mut |this, callee| match &method {
+            Some(method) if is_inherited => match (this.member(callee, method), this.heap.get(this.scope, "this")) {
+                (Some(Object::Function(function, scope)), own) => {
+                    this.enter(&function, scope, &arguments, own.as_ref())
+                }
+                _ => Object::Unknown,
+            },
             Some(method) => this.call_method(callee, method, &arguments),
             None => this.invoke(callee, &arguments),
         });
         outer.into_iter().for_each(|outer| self.analysis.site = outer);
         result
+    }
+
+    pub fn mock(&mut self, dotted: &str) {
+        let name = dotted.rsplit('.').next().filter(|_| self.mocked.len() < MAX_MOCKS);
+        self.mocked.extend(name.map(Rc::from));
+    }
+
+    fn is_mocked(&self, callee: &Node) -> bool {
+        match callee {
+            _ if self.mocked.is_empty() => false,
+            Node::Name(name) => self.mocked.contains(name),
+            Node::Constant(key) => self.mocked.iter().any(|name| **name == *key.sketch()),
+            Node::Member(of, key) => self.is_mocked(key) || self.is_mocked(of),
+            _ => false,
+        }
     }
 
     fn for_each_choice(&mut self, object: &Object, run: &mut dyn FnMut(&mut Self, &Object) -> Object) -> Object {
@@ -105,7 +141,7 @@ impl Machine<'_, '_> {
         }
     }
 
-    fn call_method(&mut self, of: &Object, method: &Object, arguments: &Arguments) -> Object {
+    pub fn call_method(&mut self, of: &Object, method: &Object, arguments: &Arguments) -> Object {
         let name = method.sketch();
         match of {
             // A promise is taken for its value, which may be a module.
@@ -117,13 +153,18 @@ impl Machine<'_, '_> {
                 Object::Function(function, scope) => self.enter(&function, scope, arguments, Some(of)),
                 field => self.invoke(&field, arguments),
             },
-            _ => {
-                let positional = [std::slice::from_ref(of), &arguments.positional].concat();
-                let arguments = Arguments { positional, named: arguments.named.clone() };
-                self.with_each(&arguments, MAX_SPLIT_ARGUMENTS, &|this, arguments| {
-                    library::method(this, name, arguments)
-                })
+            Object::Table(table) | Object::Class(table)
+                if name != "then"
+                    && let Some(base) = self.heap.get(*table, BASE) =>
+            {
+                self.call_method(&base, method, arguments)
             }
+            Object::Function(..) if name == "bind" => {
+                library::partial(self, &arguments.without_first().preceded_by(of.clone()))
+            }
+            _ => self.with_each(&arguments.preceded_by(of.clone()), MAX_SPLIT_ARGUMENTS, &|this, arguments| {
+                library::method(this, name, arguments)
+            }),
         }
     }
 
@@ -146,6 +187,14 @@ impl Machine<'_, '_> {
             }
             Object::Library(name) => self
                 .with_each(arguments, MAX_SPLIT_ARGUMENTS, &|this, arguments| library::function(this, name, arguments)),
+            Object::Partial(partial) => {
+                let (callee, given) = &**partial;
+                let positional = [given.positional.as_slice(), &arguments.positional].concat();
+                self.invoke(
+                    callee,
+                    &Arguments { positional, named: [arguments.named.as_slice(), &given.named].concat() },
+                )
+            }
             Object::Database { .. } => callee.clone(),
             _ => library::function(self, "", arguments),
         }
@@ -177,7 +226,7 @@ impl Machine<'_, '_> {
             return Object::Unknown;
         }
         self.running.push(identity);
-        let (returned, conditions) = (self.returned.take(), self.conditions.len());
+        let (returned, conditions, mocks) = (self.returned.take(), self.conditions.len(), self.mocked.len());
         self.in_scope(scope, |machine| {
             this.into_iter().for_each(|this| machine.heap.set(machine.scope, "this".into(), this.clone()));
             machine.bind(&function.parameters, arguments);
@@ -188,6 +237,7 @@ impl Machine<'_, '_> {
         });
         self.jump.take_if(|jump| *jump != Jump::Exit);
         self.conditions.truncate(conditions);
+        self.mocked.truncate(mocks);
         self.running.pop();
         std::mem::replace(&mut self.returned, returned).unwrap_or_default()
     }
@@ -202,6 +252,8 @@ impl Machine<'_, '_> {
                     self.heap.tables[table].fields.extend(arguments.named.iter().cloned());
                     Some(Object::Table(table))
                 }
+                // Perl's `find` sets `$_` for the function that it calls.
+                Node::Spread(_) if let Some(topic) = arguments.by_name("$_") => Some(topic.clone()),
                 Node::Spread(_) => Some(self.heap.list(arguments.after(index).to_vec(), false)),
                 Node::Name(name) => arguments.by_name(name).or(arguments.positional.get(index)).cloned(),
                 _ => arguments.positional.get(index).cloned(),

@@ -64,6 +64,28 @@ impl Machine<'_, '_> {
         staying.value
     }
 
+    /// An `if`. In the arm where its test has shown a variable to be empty, that variable holds no secret.
+    pub fn branch(&mut self, [test, yes, no]: &[Node; 3]) -> Object {
+        let outcome = self.test(test);
+        let secret = test.tested_variable().and_then(|(name, is_empty_if)| {
+            let (scope, value) = (self.heap.owner(self.scope, name)?, self.heap.get(self.scope, name)?);
+            let holds_secret = value.choices().iter().filter_map(Object::value).any(|text| !text.sources.is_empty());
+            (holds_secret && decided(&outcome).is_none()).then_some((scope, name, value, is_empty_if))
+        });
+        let run = |this: &mut Self, arm: &Node, outcome: bool| {
+            let Some((scope, name, value, _)) = secret.as_ref().filter(|secret| secret.3 == outcome) else {
+                return this.evaluate(arm);
+            };
+            this.heap.set(*scope, (*name).clone(), Object::Null);
+            let result = this.evaluate(arm);
+            if let Some(Object::Null) = this.heap.get(*scope, name) {
+                this.heap.set(*scope, (*name).clone(), value.clone());
+            }
+            result
+        };
+        self.fork(outcome.clone(), |this| run(this, yes, true), |this| run(this, no, false))
+    }
+
     /// Runs something that may not happen, without that narrowing any listing.
     pub fn perhaps(&mut self, run: impl FnOnce(&mut Self) -> Object) -> Object {
         let arm = self.arm(Filter::All, run);

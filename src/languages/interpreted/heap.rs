@@ -15,6 +15,9 @@ const MAX_SEARCHED: usize = 1000;
 /// The key of what was stored under a key that is not known.
 pub const ANY_KEY: &str = "\0";
 
+/// The key of the library's name that has the members which a class or module does not define itself.
+pub const BASE: &str = " base";
+
 #[derive(Clone, Default)]
 pub struct List {
     pub items: Vec<Object>,
@@ -67,7 +70,7 @@ impl Heap {
 
     /// The table that has `key`: this one, or the nearest parent.
     pub fn owner(&self, table: usize, key: &str) -> Option<usize> {
-        let mut chain = std::iter::successors(Some(table), |&table| self.tables[table].parent);
+        let mut chain = std::iter::successors(Some(table), |&table| self.tables[table].parent).take(MAX_SEARCHED);
         chain.find(|&table| self.tables[table].fields.contains_key(key))
     }
 

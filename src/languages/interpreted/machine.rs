@@ -1,12 +1,14 @@
 //! Evaluates the tree: its expressions, and the state that they share.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::rc::Rc;
 
-use super::heap::{Heap, List};
+use super::heap::{BASE, Heap, List};
 use super::object::{Object, bounded, decided, negate};
 use super::tree::{Binding, Function, Jump, Node};
 use super::{Language, library};
 use crate::analysis::Analysis;
+use crate::effect::Span;
 use crate::languages::sql;
 use crate::rules;
 use crate::selection::Filter;
@@ -39,18 +41,28 @@ pub struct Machine<'m, 'a> {
     pub has_run: HashSet<*const Function>,
     /// Writing one of these files is taken to put its changed text back.
     pub files_read: HashSet<String>,
+    /// Those of them that were then opened to be replaced, with the site if only literal text has been written since.
+    pub files_reopened: BTreeMap<String, Option<Span>>,
+    pub modules: library::Modules,
+    pub commands: Vec<library::Command>,
+    /// The last names of the functions that are replaced by mocks.
+    pub mocked: Vec<Rc<str>>,
     pub session: Option<sql::Session>,
     /// Whether the database that the code named last has nothing to lose.
     pub has_throwaway_database: bool,
-    steps: usize,
+    pub may_roll_back: bool,
+    pub steps: usize,
 }
 
 impl<'m, 'a> Machine<'m, 'a> {
     pub fn new(analysis: &'m mut Analysis<'a>, language: Language, argv: Vec<Value>) -> Self {
-        let mut heap = Heap::default();
+        let (mut heap, code) = (Heap::default(), &analysis.site.code.text);
         Self {
             scope: heap.table(None),
-            has_throwaway_database: analysis.site.code.text.contains(":memory:"),
+            has_throwaway_database: code.contains(":memory:"),
+            may_roll_back: code.contains(".rollback(")
+                && !code.contains("autocommit")
+                && !code.contains("isolation_level"),
             start_folder: analysis.folder().into(),
             argument_list: None,
             analysis,
@@ -64,6 +76,10 @@ impl<'m, 'a> Machine<'m, 'a> {
             running: Vec::new(),
             has_run: HashSet::new(),
             files_read: HashSet::new(),
+            files_reopened: BTreeMap::new(),
+            modules: Default::default(),
+            commands: Vec::new(),
+            mocked: Vec::new(),
             session: None,
             steps: 0,
         }
@@ -121,18 +137,16 @@ impl<'m, 'a> Machine<'m, 'a> {
                 value
             }
             Node::Function(function) => Object::Function(function.clone(), self.scope),
-            Node::Class(body) => {
-                let members = self.in_scope(self.scope, |this| (this.evaluate(body), this.scope).1);
-                let class = self.heap.table(None);
-                self.heap.tables[class].fields = std::mem::take(&mut self.heap.tables[members].fields);
-                Object::Class(class)
+            Node::Class(base, body) => self.class(base, body),
+            Node::With(body) => {
+                let mocks = self.mocked.len();
+                let value = self.evaluate(body);
+                self.mocked.truncate(mocks);
+                value
             }
             Node::Block(nodes) => nodes.iter().fold(Object::Null, |_, node| self.evaluate(node)),
             Node::Scope(body) => self.in_scope(self.scope, |this| this.evaluate(body)),
-            Node::If(parts) => {
-                let test = self.test(&parts[0]);
-                self.fork(test, |this| this.evaluate(&parts[1]), |this| this.evaluate(&parts[2]))
-            }
+            Node::If(parts) => self.branch(parts),
             Node::For(parts) => {
                 let items = self.evaluate(&parts[1]);
                 self.iterate(&items, &mut |this, item| {
@@ -144,6 +158,21 @@ impl<'m, 'a> Machine<'m, 'a> {
             Node::Try(parts) => self.attempt(parts),
             Node::Leave(jump, value) => self.leave(*jump, value),
         }
+    }
+
+    fn class(&mut self, base: &Node, body: &Node) -> Object {
+        let base = self.evaluate(base);
+        let class = self.heap.table(if let Object::Class(base) = base { Some(base) } else { None });
+        let members = self.in_scope(self.scope, |this| {
+            this.evaluate(body);
+            this.scope
+        });
+        self.heap.tables[class].fields = std::mem::take(&mut self.heap.tables[members].fields);
+        self.heap.set(members, "super".into(), base.clone());
+        if let Object::Library(_) = base {
+            self.heap.set(class, BASE.into(), base);
+        }
+        Object::Class(class)
     }
 
     pub fn in_scope<T>(&mut self, parent: usize, run: impl FnOnce(&mut Self) -> T) -> T {

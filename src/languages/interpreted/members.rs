@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::heap::{ANY_KEY, List};
+use super::heap::{ANY_KEY, BASE, List};
 use super::machine::{GLOBALS, Machine};
 use super::object::Object;
 use super::tree::{Binding, Node};
@@ -78,16 +78,22 @@ impl Machine<'_, '_> {
             }
             (Object::Table(table) | Object::Class(table), _) => match &*key_of(key) {
                 ANY_KEY => self.heap.blurred([of]),
-                key => return self.heap.get(*table, key).or_else(|| self.heap.get(*table, ANY_KEY)),
+                name => match self.heap.get(*table, name).or_else(|| self.heap.get(*table, ANY_KEY)) {
+                    Some(field) => field,
+                    None if self.heap.owner(*table, &getter(name)).is_some() => {
+                        self.call_method(of, &getter(name).as_str().into(), &Default::default())
+                    }
+                    None => return self.heap.get(*table, BASE).and_then(|base| self.member(&base, key)),
+                },
             },
             (Object::Environment, _) => library::variable(self, key),
-            (Object::Library(name), Object::Text(key)) => library::named(self, &format!("{name}.{}", key.sketch())),
+            (Object::Library(name), Object::Text(key)) => library::named(self, &library::dotted(name, key.sketch())),
             (Object::List(list), Object::Number(index)) if !self.heap.lists[*list].is_vague => {
                 let items = &self.heap.lists[*list].items;
                 let index = if *index < 0 { items.len() as i64 + index } else { *index };
                 items.get(index as usize).cloned().unwrap_or(Object::Null)
             }
-            (Object::Database { .. }, _) => of.clone(),
+            (Object::Database { .. } | Object::Repository(_), _) => of.clone(),
             _ => library::property(self, of, key.sketch()).unwrap_or_else(|| match of {
                 // An index that is not known is a loop's, and one that is known picks one unknown entry of a listing.
                 Object::List(list)
@@ -111,6 +117,9 @@ impl Machine<'_, '_> {
                 let value = self.text(&value);
                 self.analysis.export(&name, value);
             }
+            (Object::Library(_), name) if value.is_function() || matches!(value, Object::Library(_)) => {
+                self.mock(&name)
+            }
             (Object::List(list), key) => {
                 match key.parse().ok().and_then(|at: usize| self.heap.lists[*list].items.get_mut(at)) {
                     Some(item) => *item = value,
@@ -122,6 +131,11 @@ impl Machine<'_, '_> {
             _ => {}
         }
     }
+}
+
+/// The name under which a class keeps the function that works out a property.
+pub fn getter(name: &str) -> String {
+    format!("get {name}")
 }
 
 fn key_of(key: &Object) -> Rc<str> {

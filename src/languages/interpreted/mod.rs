@@ -27,8 +27,6 @@ use crate::effect::Code;
 use crate::rules;
 use crate::value::{Chunk, Stream, Value};
 
-/// A longer file is a bundle or holds data, and is not read.
-const MAX_FILE_BYTES: usize = 256 << 10;
 const MAX_LINES: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,23 +69,29 @@ impl Script {
     }
 
     /// Whether it can be told without parsing that the code does nothing that a rule is about.
-    fn is_inert(&self) -> bool {
+    fn is_inert(&self, analysis: &Analysis) -> bool {
         let handles_nothing = self.code.known().is_some()
             && self.lines.is_none()
             && self.argv.iter().all(|argument| argument.sources.is_empty());
-        handles_nothing && !library::is_named_in(self.language, self.code.sketch())
+        let (code, file) = (self.code.sketch(), self.file.as_ref().map(Value::sketch));
+        handles_nothing
+            && !library::is_named_in(self.language, code)
+            && !library::may_import(analysis, self.language, code, file)
     }
+}
+
+/// The code of installed packages is a program like any other, and is not read.
+pub fn is_installed(file: &str) -> bool {
+    ["/node_modules/", "/site-packages/", "/dist-packages/"].iter().any(|folder| file.contains(folder))
 }
 
 /// Runs a script as a process of its own.
 pub fn run(analysis: &mut Analysis, script: &Script) {
     if !analysis.admit_code(&script.code) {
         return;
-    } else if script.file.is_some() && script.code.sketch().len() > MAX_FILE_BYTES {
-        return analysis.breach(rules::code::UNKNOWN_CODE, "");
     }
     // Output that another command reads may be code or paths, so it is always worked out.
-    if matches!(analysis.port(1), crate::analysis::Port::Model) && script.is_inert() {
+    if matches!(analysis.port(1), crate::analysis::Port::Model) && script.is_inert(analysis) {
         return;
     }
     let mut hasher = DefaultHasher::new();
@@ -118,7 +122,7 @@ fn evaluate(analysis: &mut Analysis, script: &Script, code: &Rc<Code>) {
             script.prints_result.then(|| library::show(&mut machine, &result));
         }
     }
-    library::close_session(&mut machine);
+    library::finish(&mut machine);
 }
 
 /// Short input that the call spells out is gone through line by line. Otherwise one unknown line stands for all.

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use super::calls::Arguments;
+use super::machine::GLOBALS;
 use super::tree::Function;
 use crate::analysis::Port;
 use crate::selection::Filter;
@@ -30,6 +32,8 @@ pub enum Object {
     Class(usize),
     /// With the scope in which it was defined.
     Function(Rc<Function>, usize),
+    /// A function with some of its arguments already given.
+    Partial(Rc<(Object, Arguments)>),
     /// Something that the code does not define, by its dotted name. `name()` is what calling it gave.
     Library(Rc<str>),
     Environment,
@@ -37,6 +41,8 @@ pub enum Object {
     Database {
         is_throwaway: bool,
     },
+    /// A library's handle on the git repository in this folder.
+    Repository(Rc<Value>),
     /// One entry for each way of getting here.
     Either(Rc<[Object]>),
 }
@@ -95,7 +101,7 @@ impl Object {
     }
 
     pub fn is_function(&self) -> bool {
-        matches!(self, Self::Function(..))
+        matches!(self, Self::Function(..) | Self::Partial(_))
     }
 
     /// Whether the two are the same in every respect that is known.
@@ -123,6 +129,8 @@ impl Object {
         match (self, other) {
             (Self::Null, any) | (any, Self::Null) => is_settled(any).then_some(matches!(any, Self::Null)),
             (Self::Number(one), Self::Number(other)) => Some(one == other),
+            // `require.main === module`, in a module that was imported.
+            (Self::Table(GLOBALS), Self::Table(_)) | (Self::Table(_), Self::Table(GLOBALS)) => Some(false),
             (Self::Test(one), Self::Test(other)) => Some(decided(one)? == decided(other)?),
             _ => Some(self.known()? == other.known()?),
         }

@@ -25,8 +25,10 @@ pub enum Node {
     /// A target with the value that it takes when it is given none.
     Default(Box<Node>, Box<Node>),
     Function(Rc<Function>),
-    /// The body declares the members.
-    Class(Box<Node>),
+    /// The base class, and a body that declares the members.
+    Class(Box<Node>, Box<Node>),
+    /// A block at whose end the mocks that it set up are lifted.
+    With(Box<Node>),
     /// Its value is that of the last node.
     Block(Vec<Node>),
     Scope(Box<Node>),
@@ -136,6 +138,11 @@ impl Node {
         }
     }
 
+    /// `this.name = name`, with which a constructor keeps a parameter.
+    pub fn kept(name: &str) -> Self {
+        Self::name("this").member(name).assign(Self::name(name), Binding::Local)
+    }
+
     pub fn negated(self) -> Self {
         Self::Not(self.into())
     }
@@ -165,6 +172,23 @@ impl Node {
     pub fn opaque(mut nodes: Vec<Node>) -> Self {
         nodes.push(Self::UNKNOWN);
         Self::Block(nodes)
+    }
+
+    /// The variable that a test is about, and the outcome of the test that shows it to be empty.
+    pub fn tested_variable(&self) -> Option<(&Rc<str>, bool)> {
+        match self {
+            Self::Name(name) => Some((name, false)),
+            Self::Not(test) => test.tested_variable().map(|(name, outcome)| (name, !outcome)),
+            Self::Call(call) => match (&call.callee, call.positional.as_slice()) {
+                (Self::Constant(Object::Library(operator)), [Self::Name(name), Self::Constant(other)])
+                    if matches!(&**operator, "==" | "===" | "is") =>
+                {
+                    (matches!(other, Object::Null) || other.known() == Some("")).then_some((name, true))
+                }
+                _ => None,
+            },
+            _ => None,
+        }
     }
 
     /// The node that gives a block its value.

@@ -33,7 +33,7 @@ pub fn typed_line(analysis: &mut Analysis, text: &Value) {
             if !matches!(program.body.last(), super::Node::Assign(..)) {
                 library::show(&mut machine, &result);
             }
-            library::close_session(&mut machine);
+            library::finish(&mut machine);
             remember(&mut machine);
         });
     }

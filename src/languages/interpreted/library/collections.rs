@@ -27,10 +27,7 @@ pub fn to_list(machine: &mut Machine, arguments: &Arguments) -> Object {
 
 pub fn to_table(machine: &mut Machine, arguments: &Arguments) -> Object {
     let table = Object::Table(machine.heap.table(None));
-    update(
-        machine,
-        &Arguments { positional: [&[table], &arguments.positional[..]].concat(), named: arguments.named.clone() },
-    )
+    update(machine, &arguments.preceded_by(table))
 }
 
 pub fn update(machine: &mut Machine, arguments: &Arguments) -> Object {

@@ -1,4 +1,5 @@
-//! Python's `argparse`, so that an option such as `--dry-run` decides a branch. A parser is the table of its results.
+//! `argparse`, click, Typer and Commander, so that a subcommand or an option such as `--dry-run` decides what runs.
+//! A parser is the table of its results.
 
 use super::{Arguments, Machine, Object, processes};
 use crate::programs::options::Options;
@@ -8,6 +9,17 @@ use crate::value::Value;
 /// Fields for the parser's own use: the options that take a value, and how many operands have been given out.
 const VALUED: &str = " valued";
 const TAKEN: &str = " taken";
+
+/// A function that click or Typer calls when the command line names it. A group has none to call.
+pub struct Command {
+    is_named: bool,
+    function: Option<Object>,
+    parser: Object,
+}
+
+fn is_named(machine: &Machine, subcommand: &str) -> bool {
+    machine.argv.iter().skip(1).any(|word| word.sketch() == subcommand)
+}
 
 fn field(machine: &mut Machine, parser: &Object, name: &str) -> Option<Object> {
     machine.member(parser, &name.into())
@@ -28,13 +40,22 @@ fn take_operand(machine: &mut Machine, parser: &Object) -> Vec<Value> {
 pub fn add_argument(machine: &mut Machine, arguments: &Arguments) -> Object {
     let (parser, names) = (arguments.at(0), arguments.after(1).iter().map(Object::sketch).collect::<Vec<_>>());
     let setting = |name| arguments.by_name(name).map_or("", Object::sketch);
-    let (spelled, action) = (names.join(" "), setting("action"));
-    let longest = names.iter().find(|name| name.starts_with("--")).or(names.first()).copied().unwrap_or_default();
+    // click spells a flag as `is_flag=True` or as `--on/--off`, and may give its variable a name of its own.
+    let is_flag = arguments.by_name("is_flag").is_some() || names.iter().any(|name| name.contains("/-"));
+    let names: Vec<_> = names.iter().filter_map(|name| name.split('/').next()).collect();
+    let (spelled, action) = (names.join(" "), if is_flag { "store_true" } else { setting("action") });
+    let longest = names
+        .iter()
+        .find(|name| !name.starts_with('-'))
+        .or(names.iter().find(|name| name.starts_with("--")))
+        .or(names.first())
+        .copied()
+        .unwrap_or_default();
     let name = arguments.by_name("dest").map_or(longest, Object::sketch).trim_start_matches('-').replace('-', "_");
     let default = || arguments.by_name("default").cloned().unwrap_or(Object::Null);
     let as_typed = |value: &Value| match arguments.by_name("type") {
-        Some(Object::Library(kind)) if kind.ends_with("Path") => Object::path(value.clone()),
-        Some(Object::Library(kind)) if &**kind != "str" => Object::Unknown,
+        Some(Object::Library(kind)) if kind.contains("Path") => Object::path(value.clone()),
+        Some(Object::Library(kind)) if &**kind != "str" && !kind.contains("Choice") => Object::Unknown,
         Some(Object::Function(..)) => Object::Unknown,
         _ => value.clone().into(),
     };
@@ -70,8 +91,11 @@ pub fn add_subparsers(machine: &mut Machine, arguments: &Arguments) -> Object {
 
 /// The subcommand that was given fills in the same table. The others fill in one that nobody reads.
 pub fn add_parser(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let is_chosen = machine.argv.iter().skip(1).any(|word| word.sketch() == arguments.at(1).sketch());
-    if is_chosen { arguments.at(0).clone() } else { Object::Table(machine.heap.table(None)) }
+    if is_named(machine, arguments.at(1).sketch()) {
+        arguments.at(0).clone()
+    } else {
+        Object::Table(machine.heap.table(None))
+    }
 }
 
 pub fn parse(machine: &mut Machine, arguments: &Arguments) -> Object {
@@ -79,4 +103,44 @@ pub fn parse(machine: &mut Machine, arguments: &Arguments) -> Object {
         processes::exit(machine, &Arguments::default());
     }
     if arguments.at(1).kind() == "list" && machine.argv.len() < 2 { Object::Unknown } else { arguments.at(0).clone() }
+}
+
+/// Registers a name, its function and whether it is a group. Gives the parser of its arguments.
+pub fn add_command(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let (is_named, parser) = (is_named(machine, arguments.at(0).sketch()), Object::Table(machine.heap.table(None)));
+    machine.set_member(&parser, &TAKEN.into(), Object::Number(is_named.into()));
+    let function = (arguments.at(2).equals(&Object::truth(true)) != Some(true)).then(|| arguments.at(1).clone());
+    machine.commands.push(Command { is_named, function, parser: parser.clone() });
+    parser
+}
+
+/// Calls the command that is named, or else the only one.
+pub fn run_command(machine: &mut Machine, _: &Arguments) -> Object {
+    let commands = std::mem::take(&mut machine.commands);
+    for Command { function, parser, .. } in commands.iter().filter(|it| it.is_named || commands.len() == 1) {
+        parse(machine, &Arguments::of([parser.clone()]));
+        let named = machine.pairs(parser).into_iter().map(|(name, value)| (name.sketch().into(), value)).collect();
+        machine.invoke(function.as_ref().unwrap_or(&Object::Unknown), &Arguments { positional: Vec::new(), named });
+    }
+    Object::Unknown
+}
+
+/// A link in a chain of Commander's calls. The owner's name says whether the chain is about the command that runs.
+pub fn commander(machine: &mut Machine, owner: &str, method: &str, arguments: &Arguments) -> Object {
+    let options = Options::read(machine.argv.get(1..).unwrap_or_default(), "");
+    match method {
+        "command" if is_named(machine, arguments.at(0).sketch().split(' ').next().unwrap_or_default()) => {
+            return Object::Library("commander.named".into());
+        }
+        "command" => return Object::Library("commander.other".into()),
+        "opts" => return Object::Unknown,
+        "action" if owner != "commander.other" && !options.has("-h --help") => {
+            let flags = Object::Table(machine.heap.table(None));
+            machine.set_member(&flags, &"dryRun".into(), Object::truth(options.has("--dry-run")));
+            let operands = options.after((owner == "commander.named").into()).iter().cloned().map(Object::from);
+            machine.call_back(arguments.at(0), &operands.chain([flags]).collect::<Vec<_>>());
+        }
+        _ => {}
+    }
+    Object::Library(owner.into())
 }

@@ -133,6 +133,9 @@ pub fn home(machine: &mut Machine, _: &Arguments) -> Object {
 }
 
 pub fn own_file(machine: &mut Machine, _: &Arguments) -> Object {
+    if let Some(module) = machine.heap.get(machine.scope, "__file__") {
+        return module;
+    }
     let file = machine.analysis.site.code.file.as_ref().and(machine.argv.first());
     path::join(&machine.start_folder, file.map_or("[inline]", Value::sketch)).as_str().into()
 }

@@ -1,6 +1,7 @@
 //! Listing folders. The files are not looked up: one item stands for them all, and tests on it narrow the set.
 
 use super::{Arguments, Language, Machine, Object, files};
+use crate::languages::interpreted::machine::GLOBALS;
 use crate::languages::interpreted::object::bounded;
 use crate::pattern;
 use crate::selection::{Filter, Selection};
@@ -54,6 +55,19 @@ pub fn entries(machine: &mut Machine, arguments: &Arguments) -> Object {
 pub fn descendants(machine: &mut Machine, arguments: &Arguments) -> Object {
     let (selection, prefix) = tree(machine, arguments);
     machine.heap.list([Object::path(member(selection, &prefix))], true)
+}
+
+/// File::Find's `find(wanted, folders…)`.
+pub fn find(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let wanted = machine.option(arguments, "wanted").unwrap_or(arguments.at(0).clone());
+    for folder in machine.flattened(arguments.after(1)) {
+        let found = descendants(machine, &Arguments::of([folder]));
+        machine.iterate(&found, &mut |machine, path| {
+            machine.heap.set(GLOBALS, "$File::Find::name".into(), path.clone());
+            machine.invoke(&wanted, &Arguments { positional: Vec::new(), named: vec![("$_".into(), path)] })
+        });
+    }
+    Object::Unknown
 }
 
 /// `os.walk`: a folder, the names of its folders and those of its files.

@@ -3,7 +3,9 @@
 mod collections;
 mod command_line;
 mod files;
+mod git;
 mod listings;
+mod modules;
 mod names;
 mod processes;
 mod services;
@@ -13,8 +15,9 @@ mod text;
 
 use std::collections::HashSet;
 
+pub use command_line::Command;
+pub use modules::{Modules, dotted, may_import};
 pub use processes::variable;
-pub use services::close_session;
 pub use streams::{content_of, line_of, show};
 
 use super::Language;
@@ -100,6 +103,9 @@ pub fn named(machine: &mut Machine, name: &str) -> Object {
     if name.len() > MAX_NAME_BYTES || name.contains(HOLE) {
         return Object::unknown_from(machine.analysis.site.code.hole.sources.clone());
     }
+    if let Some(module) = machine.modules.by_name.get(name) {
+        return module.clone();
+    }
     let name = canonical(machine.language, name);
     let (owner, member) = split(&name);
     match find(names::library(machine.language).values, owner, member) {
@@ -121,8 +127,9 @@ pub fn function(machine: &mut Machine, name: &str, arguments: &Arguments) -> Obj
     } else if let Some(verb) = find(library.helpers, owner, member).or_else(|| find(library.values, owner, member)) {
         return verb(machine, arguments);
     } else if let Some(verb) = find(names::EFFECT_METHODS, "other", member).filter(|_| owner != ".") {
-        let positional = [&[Object::Library(owner.into())], arguments.positional.as_slice()].concat();
-        return verb(machine, &Arguments { positional, named: arguments.named.clone() });
+        return verb(machine, &arguments.preceded_by(Object::Library(owner.into())));
+    } else if owner.starts_with("commander") {
+        return command_line::commander(machine, owner, member, arguments);
     }
     match unknown_call(machine, member, arguments, &Object::Unknown) {
         Object::Unknown if !name.is_empty() && name.len() < MAX_NAME_BYTES => {
@@ -135,10 +142,13 @@ pub fn function(machine: &mut Machine, name: &str, arguments: &Arguments) -> Obj
 pub fn method(machine: &mut Machine, name: &str, arguments: &Arguments) -> Object {
     let of = arguments.at(0);
     let name = name.strip_suffix("Sync").unwrap_or(name);
-    if let Some(verb) = find(names::EFFECT_METHODS, of.kind(), name).or_else(|| find(names::METHODS, of.kind(), name)) {
+    if matches!(of, Object::Repository(_)) && !listed("then catch finally", name) {
+        return git::call(machine, name, arguments);
+    } else if let Some(verb) =
+        find(names::EFFECT_METHODS, of.kind(), name).or_else(|| find(names::METHODS, of.kind(), name))
+    {
         return verb(machine, arguments);
     }
-    let rest = Arguments { positional: arguments.after(1).to_vec(), named: arguments.named.clone() };
     let itself = match of {
         Object::Database { .. } => of.clone(),
         // A question's answer shows none of the text.
@@ -147,7 +157,7 @@ pub fn method(machine: &mut Machine, name: &str, arguments: &Arguments) -> Objec
         Object::Table(_) | Object::Environment | Object::Path(_) => Object::Unknown,
         _ => machine.derived([of]),
     };
-    let result = unknown_call(machine, name, &rest, &itself);
+    let result = unknown_call(machine, name, &arguments.without_first(), &itself);
     if matches!(itself, Object::Unknown) { result } else { itself }
 }
 
@@ -187,6 +197,21 @@ fn unknown_call(machine: &mut Machine, name: &str, arguments: &Arguments, receiv
     }
     let is_downloaded = machine.heap.sources(arguments.all()).contains(&Source::Network);
     Object::unknown_from(is_downloaded.then_some(Source::Network).into_iter().collect())
+}
+
+/// What is judged only once the code has ended.
+pub fn finish(machine: &mut Machine) {
+    streams::close_files(machine);
+    machine.session.take().into_iter().for_each(|session| session.close(machine.analysis));
+}
+
+/// `functools.partial` and `bind`.
+pub fn partial(_: &mut Machine, arguments: &Arguments) -> Object {
+    // One is never put inside another, so that they stay shallow.
+    match arguments.all().flat_map(Object::choices).any(|it| matches!(it, Object::Partial(_))) {
+        true => arguments.at(0).clone(),
+        false => Object::Partial((arguments.at(0).clone(), arguments.without_first()).into()),
+    }
 }
 
 fn same(_: &mut Machine, arguments: &Arguments) -> Object {

@@ -1,11 +1,10 @@
 //! Starting programs, running more code, and the process's own environment.
 
-use super::{Arguments, Language, Machine, Object, collections, files, streams};
+use super::{Arguments, Language, Machine, Object, collections, streams};
 use crate::analysis::{Analysis, Port};
 use crate::effect::{Code, Span, Target};
 use crate::languages::interpreted::tree::Jump;
 use crate::languages::interpreted::{parse, plain_text};
-use crate::path;
 use crate::places::secrets;
 use crate::value::{Source, Value};
 
@@ -132,19 +131,6 @@ pub fn evaluate_file(machine: &mut Machine, arguments: &Arguments) -> Object {
     evaluate(machine, &Arguments::of([content]))
 }
 
-/// `require` and `__import__`. Some modules are data, and some do their work by being loaded.
-pub fn import(machine: &mut Machine, arguments: &Arguments) -> Object {
-    match arguments.at(0).sketch() {
-        "dotenv/config" | "dotenv/load" => streams::load_dotenv(machine, &Arguments::default()),
-        name if path::extension(name) == "json" => {
-            let folder = files::own_folder(machine, arguments);
-            let file = files::join(machine, &Arguments::of([folder, arguments.at(0).clone()]));
-            streams::read(machine, &Arguments::of([file]))
-        }
-        name => super::named(machine, name),
-    }
-}
-
 pub fn exit(machine: &mut Machine, arguments: &Arguments) -> Object {
     streams::log(machine, arguments);
     machine.jump = Some(Jump::Exit);
@@ -153,7 +139,7 @@ pub fn exit(machine: &mut Machine, arguments: &Arguments) -> Object {
 
 /// Calls the first function among the arguments, as a timer, a thread or an event loop will.
 pub fn call_later(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let is_callable = |object: &&Object| matches!(object, Object::Function(..) | Object::Library(_));
+    let is_callable = |object: &&Object| object.is_function() || matches!(object, Object::Library(_));
     let Some(callee) = arguments.all().find(is_callable) else { return Object::Unknown };
     let given = match arguments.by_name("args") {
         Some(given) => machine.items(given).items,
@@ -171,8 +157,8 @@ pub fn argument_list(machine: &mut Machine, _: &Arguments) -> Object {
     match machine.language {
         Language::Python | Language::Php => {}
         Language::JavaScript if machine.analysis.site.code.file.is_some() => {
-            let own_file = files::own_file(machine, &Arguments::default());
-            words.splice(..1, ["node".into(), machine.text(&own_file)]);
+            let script = crate::path::join(&machine.start_folder, words[0].sketch());
+            words.splice(..1, ["node".into(), script.into()]);
         }
         Language::JavaScript => {}
         _ => drop(words.drain(..words.len().min(1))),
@@ -211,10 +197,9 @@ pub fn variable(machine: &mut Machine, name: &Object) -> Object {
 }
 
 pub fn get_variable(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let given = [&[Object::Environment], arguments.positional.as_slice()].concat();
     match arguments.positional.is_empty() {
         true => Object::Environment,
-        false => collections::get(machine, &Arguments { positional: given, named: arguments.named.clone() }),
+        false => collections::get(machine, &arguments.preceded_by(Object::Environment)),
     }
 }
 

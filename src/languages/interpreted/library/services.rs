@@ -92,6 +92,11 @@ pub fn execute(machine: &mut Machine, arguments: &Arguments) -> Object {
     if matches!(statement, Object::Text(_) | Object::Content(_)) && !is_harmless(machine, arguments) {
         let code = machine.text(statement);
         let session = machine.session.get_or_insert_with(|| Session::new(Dialect::Standard, SQL_DRIVER));
+        // Drivers begin a transaction by themselves for a change of rows, unless they are told not to.
+        let deletes = code.sketch().trim_start().get(..6).is_some_and(|verb| verb.eq_ignore_ascii_case("delete"));
+        if deletes && machine.may_roll_back && !machine.analysis.site.text().contains("executescript") {
+            session.run(machine.analysis, &"BEGIN".into());
+        }
         session.run(machine.analysis, &code);
     }
     let result = match arguments.at(0) {
@@ -108,8 +113,13 @@ pub fn execute(machine: &mut Machine, arguments: &Arguments) -> Object {
     result
 }
 
-pub fn close_session(machine: &mut Machine) {
-    machine.session.take().into_iter().for_each(|session| session.close(machine.analysis));
+/// A driver's `commit` or `rollback`. A rollback that may not run undoes nothing.
+pub fn end_transaction(machine: &mut Machine, statement: &str) -> Object {
+    let is_sure = statement == "COMMIT" || !machine.heap.is_in_branch();
+    if let Some(session) = machine.session.as_mut().filter(|_| is_sure) {
+        session.run(machine.analysis, &statement.into());
+    }
+    Object::Unknown
 }
 
 /// A driver's call that destroys a database, a table or all that is in one.

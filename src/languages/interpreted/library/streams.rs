@@ -2,7 +2,7 @@
 
 use super::{Arguments, Language, Machine, Object, files, processes, services};
 use crate::analysis::Port;
-use crate::effect::{Target, WriteMode};
+use crate::effect::{Effect, Target, WriteMode};
 use crate::selection::Filter;
 use crate::value::{Chunk, HOLE, Source, Stream, Value};
 
@@ -98,13 +98,42 @@ fn open_in(machine: &mut Machine, object: &Object, mode: &str) -> Object {
     let file = machine.path(object);
     let mode = match mode {
         _ if mode.contains('x') => WriteMode::Create,
-        _ if mode.contains('w') && was_read(machine, &file) => WriteMode::Rewrite,
+        _ if mode.contains('w') && was_read(machine, &file) => {
+            machine.files_reopened.insert(machine.analysis.file(&file).path, None);
+            WriteMode::Rewrite
+        }
         _ if mode.contains('w') => WriteMode::Replace,
         _ if mode.contains('a') => WriteMode::Append,
         _ if mode.contains('+') => WriteMode::Edit,
         _ => return read(machine, &Arguments::of([object.clone()])),
     };
     Object::Handle(machine.analysis.open(&file, mode))
+}
+
+/// Notes whether what goes to a file that was read and reopened can have been made from its old text.
+fn note_written(machine: &mut Machine, handle: &Object, objects: &[Object]) {
+    let Object::Handle(Port::File(file)) = handle else { return };
+    let is_literal = |leaf: &&Object| match leaf.value() {
+        Some(text) => text.known().is_some() && text.sources.is_empty(),
+        None => matches!(leaf, Object::Number(_) | Object::Test(_) | Object::Null),
+    };
+    match machine.files_reopened.get_mut(&file.path) {
+        Some(site) if machine.heap.leaves(objects).iter().all(is_literal) => {
+            *site = Some(machine.analysis.site.clone())
+        }
+        _ => drop(machine.files_reopened.remove(&file.path)),
+    }
+}
+
+/// A file that was read and then given nothing but literal text has been replaced after all.
+pub fn close_files(machine: &mut Machine) {
+    for (file, site) in std::mem::take(&mut machine.files_reopened) {
+        let Some(site) = site else { continue };
+        let outer = std::mem::replace(&mut machine.analysis.site, site);
+        let target = machine.analysis.file(&file.into());
+        machine.analysis.emit(Effect::Write { target, mode: WriteMode::Replace, rule: None });
+        machine.analysis.site = outer;
+    }
 }
 
 pub fn open(machine: &mut Machine, arguments: &Arguments) -> Object {
@@ -155,6 +184,7 @@ pub fn append_file(machine: &mut Machine, arguments: &Arguments) -> Object {
 
 /// Writes objects, and then `end`, to a handle.
 pub fn send(machine: &mut Machine, handle: &Object, objects: &[Object], end: &str) -> Object {
+    note_written(machine, handle, objects);
     let mut text = Stream::default();
     for (index, object) in objects.iter().enumerate() {
         text.append(&Value::from(if index > 0 && !end.is_empty() { " " } else { "" }).into());
@@ -191,18 +221,21 @@ pub fn write_line(machine: &mut Machine, arguments: &Arguments) -> Object {
 /// `json.dump(data, handle)`, which with no handle gives the text.
 pub fn dump(machine: &mut Machine, arguments: &Arguments) -> Object {
     let text = machine.derived([arguments.at(0)]);
-    send(machine, arguments.get(1, "fp stream file"), std::slice::from_ref(&text), "");
+    send(machine, arguments.get(1, "fp stream file"), std::slice::from_ref(arguments.at(0)), "");
     text
 }
 
-pub fn print_line(machine: &mut Machine, arguments: &Arguments) -> Object {
+fn print_ending(machine: &mut Machine, arguments: &Arguments, end: &str) -> Object {
     let handle = arguments.by_name("file").cloned().unwrap_or_else(|| output(machine, arguments));
-    send(machine, &handle, &arguments.positional, arguments.by_name("end").map_or("\n", Object::sketch))
+    send(machine, &handle, &arguments.positional, arguments.by_name("end").map_or(end, Object::sketch))
+}
+
+pub fn print_line(machine: &mut Machine, arguments: &Arguments) -> Object {
+    print_ending(machine, arguments, "\n")
 }
 
 pub fn print(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let handle = arguments.by_name("file").cloned().unwrap_or_else(|| output(machine, arguments));
-    send(machine, &handle, &arguments.positional, "")
+    print_ending(machine, arguments, "")
 }
 
 pub fn print_formatted(machine: &mut Machine, arguments: &Arguments) -> Object {

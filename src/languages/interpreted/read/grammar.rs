@@ -14,7 +14,7 @@ use crate::value::HOLE;
 pub type Syntax<'t> = tree_sitter::Node<'t>;
 type Lower = for<'t> fn(&mut Reader<'t>, Syntax<'t>) -> Node;
 
-/// Recovery from errors is not linear, so a parse has a deadline.
+/// Recovery from errors is not linear, so the parse of text that has errors has a deadline.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 pub struct Reader<'t> {
@@ -30,8 +30,10 @@ pub fn read(code: &Rc<Code>, grammar: Language, lower: Lower) -> Program {
     // The grammar sees a hole as part of a name, and the tree gets its text from the code itself.
     let (text, deadline) = (code.text.replace(HOLE, "_"), Instant::now() + PATIENCE);
     let mut parser = Parser::new();
-    let mut progress =
-        |_: &ParseState| if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+    let mut progress = |state: &ParseState| match state.has_error() && Instant::now() > deadline {
+        true => ControlFlow::Break(()),
+        false => ControlFlow::Continue(()),
+    };
     let tree = parser.set_language(&grammar).ok().and_then(|()| {
         let options = ParseOptions::new().progress_callback(&mut progress);
         parser.parse_with_options(&mut |at, _| text.as_bytes().get(at..).unwrap_or_default(), None, Some(options))

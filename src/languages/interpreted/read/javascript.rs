@@ -1,13 +1,14 @@
 //! The syntax of JavaScript and TypeScript as the shared tree.
 
 use super::grammar::{Reader, Syntax, children, fields};
+use crate::languages::interpreted::members::getter;
 use crate::languages::interpreted::object::Object;
 use crate::languages::interpreted::tree::{Binding, Jump, Node};
 use crate::shell::escapes;
 
 pub fn lower<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
     match syntax.kind() {
-        "identifier" | "this" | "shorthand_property_identifier" | "shorthand_property_identifier_pattern" => {
+        "identifier" | "this" | "super" | "shorthand_property_identifier" | "shorthand_property_identifier_pattern" => {
             Node::name(reader.text(syntax))
         }
         "meta_property" => Node::library("import.meta"),
@@ -30,6 +31,8 @@ pub fn lower<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
         "call_expression" | "new_expression" => {
             let callee =
                 reader.field(syntax, if syntax.kind() == "new_expression" { "constructor" } else { "function" });
+            let callee =
+                if reader.field_text(syntax, "function") == "super" { callee.member("constructor") } else { callee };
             let arguments = match syntax.child_by_field_name("arguments") {
                 Some(list) if list.kind() == "arguments" => reader.all(list),
                 template => template.into_iter().map(|template| reader.node(template)).collect(),
@@ -63,7 +66,7 @@ pub fn lower<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
             reader.field(syntax, "left").assign(reader.augmented(syntax), Binding::Nearest)
         }
         "arrow_function" | "function_expression" | "generator_function" => function(reader, syntax),
-        "class" => Node::Class(reader.field(syntax, "body").into()),
+        "class" => class(reader, syntax),
         _ => statement(reader, syntax),
     }
 }
@@ -81,12 +84,15 @@ fn statement<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
             let declare = |it: Syntax<'t>| reader.field(it, "name").assign(reader.field(it, "value"), binding);
             Node::Block(children(syntax).into_iter().map(declare).collect())
         }
+        "method_definition" if reader.text(syntax).starts_with("get ") => {
+            Node::name(&getter(reader.field_text(syntax, "name"))).assign(function(reader, syntax), Binding::Local)
+        }
         "function_declaration" | "generator_function_declaration" | "method_definition" => {
             let function = function(reader, syntax);
             declare(reader, "name", function)
         }
         "class_declaration" | "abstract_class_declaration" => {
-            let class = Node::Class(reader.field(syntax, "body").into());
+            let class = class(reader, syntax);
             declare(reader, "name", class)
         }
         kind @ ("field_definition" | "public_field_definition") => {
@@ -94,7 +100,11 @@ fn statement<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
             declare(reader, if kind == "field_definition" { "property" } else { "name" }, value)
         }
         "import_statement" => import(reader, syntax),
-        "export_statement" => children(syntax).last().map_or(Node::NULL, |exported| reader.node(*exported)),
+        "export_statement" => {
+            let exported = children(syntax).last().map_or(Node::NULL, |exported| reader.node(*exported));
+            let is_default = reader.text(syntax).starts_with("export default");
+            if is_default { Node::name("default").assign(exported, Binding::Local) } else { exported }
+        }
         "if_statement" | "ternary_expression" => {
             Node::If(["condition", "consequence", "alternative"].map(|name| reader.field(syntax, name)).into())
         }
@@ -164,13 +174,25 @@ fn pair<'t>(reader: &mut Reader<'t>, entry: Syntax<'t>) -> (Node, Node) {
     }
 }
 
+fn class<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
+    let heritage = children(syntax).into_iter().find(|child| child.kind() == "class_heritage");
+    let base = heritage.and_then(|it| it.named_child(0)).map(|it| it.child_by_field_name("value").unwrap_or(it));
+    Node::Class(base.map_or(Node::NULL, |base| reader.node(base)).into(), reader.field(syntax, "body").into())
+}
+
 fn function<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
     let parameters = match syntax.child_by_field_name("parameters") {
         Some(list) => reader.all(list),
         None => vec![reader.field(syntax, "parameter")],
     };
+    // TypeScript keeps a parameter that is marked `private` or the like in a field.
+    let list = syntax.child_by_field_name("parameters").map(children).unwrap_or_default();
+    let marked = list
+        .into_iter()
+        .filter(|it| it.child_by_field_name("pattern").is_some_and(|name| name.start_byte() > it.start_byte()));
+    let kept: Vec<_> = marked.map(|it| Node::kept(reader.field_text(it, "pattern"))).collect();
     let body = match reader.field(syntax, "body") {
-        Node::Scope(statements) => Node::Block(vec![*statements, Node::NULL]),
+        Node::Scope(statements) => Node::Block(kept.into_iter().chain([*statements, Node::NULL]).collect()),
         expression => expression,
     };
     Node::function(parameters, body)
@@ -197,7 +219,12 @@ fn import<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
             }
             _ => continue,
         };
-        bindings.push(target.assign(module(reader), Binding::Local));
+        let value = if part.kind() == "identifier" {
+            Node::operation("<default>", vec![module(reader)])
+        } else {
+            module(reader)
+        };
+        bindings.push(target.assign(value, Binding::Local));
     }
     Node::Block(bindings)
 }

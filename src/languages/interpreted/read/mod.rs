@@ -4,6 +4,7 @@ mod grammar;
 mod javascript;
 mod plain;
 mod python;
+mod python_commands;
 
 use std::rc::Rc;
 

@@ -1,7 +1,9 @@
 //! Python's syntax as the shared tree.
 
 use super::grammar::{Reader, Syntax, children, fields};
+use super::python_commands::{command, last_name};
 use crate::languages::interpreted::library;
+use crate::languages::interpreted::members::getter;
 use crate::languages::interpreted::object::Object;
 use crate::languages::interpreted::tree::{Binding, Call, Jump, Node};
 use crate::shell::escapes;
@@ -16,6 +18,7 @@ pub fn lower<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
         "concatenated_string" => Node::template(reader.all(syntax)),
         "attribute" => reader.field(syntax, "object").member(reader.field_text(syntax, "attribute")),
         "subscript" => subscript(reader, syntax),
+        "call" if reader.field_text(syntax, "function") == "super" => Node::name("super"),
         "call" => call(reader, syntax),
         "print_statement" => Node::library("print").call(reader.all(syntax), reader.site(syntax)),
         "list" | "tuple" | "set" | "expression_list" | "pattern_list" | "tuple_pattern" | "list_pattern" => {
@@ -55,9 +58,8 @@ fn statement<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
     let declare = |reader: &Reader, value| Node::name(reader.field_text(syntax, "name")).assign(value, Binding::Local);
     match syntax.kind() {
         "expression_statement" if syntax.named_child_count() == 1 => reader.first(syntax),
-        "module" | "block" | "with_statement" | "with_clause" | "else_clause" | "finally_clause" => {
-            Node::Block(reader.all(syntax))
-        }
+        "with_statement" => Node::With(Node::Block(reader.all(syntax)).into()),
+        "module" | "block" | "with_clause" | "else_clause" | "finally_clause" => Node::Block(reader.all(syntax)),
         "assignment" if syntax.child_by_field_name("right").is_none() => Node::NULL,
         "assignment" | "augmented_assignment" => {
             let value =
@@ -72,14 +74,14 @@ fn statement<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
         }
         "import_statement" | "import_from_statement" => import(reader, syntax),
         "function_definition" => {
-            let function = function(reader, syntax);
+            let function = function(reader, syntax, Vec::new());
             declare(reader, function)
         }
         "class_definition" => {
-            let class = Node::Class(reader.field(syntax, "body").into());
+            let class = class(reader, syntax);
             declare(reader, class)
         }
-        "decorated_definition" => reader.field(syntax, "definition"),
+        "decorated_definition" => decorated(reader, syntax),
         "if_statement" => {
             let arm = |clause: Syntax<'t>| match clause.kind() {
                 "else_clause" => (Node::Constant(Object::truth(true)), reader.field(clause, "body")),
@@ -186,31 +188,68 @@ fn parameters<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Vec<Node> {
     all.into_iter().filter(|it| !it.kind().ends_with("_separator")).map(|it| reader.node(it)).collect()
 }
 
-fn function<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
+/// A class with annotated fields and no constructor is taken for a dataclass.
+fn class<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
+    let base = syntax.child_by_field_name("superclasses").map_or(Node::NULL, |list| reader.first(list));
+    let statements = syntax.child_by_field_name("body").map(children).unwrap_or_default();
+    let annotated =
+        statements.iter().filter_map(|it| it.named_child(0)).filter(|it| it.child_by_field_name("type").is_some());
+    let names: Vec<_> = annotated.map(|field| reader.field_text(field, "left")).collect();
+    let parameter = |name: &&str| Node::Default(Node::name(name).into(), Node::name("this").member(name).into());
+    let keeps = Node::Block(names.iter().map(|name| Node::kept(name)).collect());
+    let constructor =
+        Node::name("__init__").assign(Node::function(names.iter().map(parameter).collect(), keeps), Binding::Local);
+    let body = (!names.is_empty()).then_some(constructor).into_iter().chain([reader.field(syntax, "body")]);
+    Node::Class(base.into(), Node::Block(body.collect()).into())
+}
+
+/// A decorator is taken to leave its function as it is, unless it makes a mock, a property or a command.
+fn decorated<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
+    let mut decorators = children(syntax);
+    let Some(definition) = decorators.pop_if(|last| last.kind() == "function_definition") else {
+        return reader.field(syntax, "definition");
+    };
+    let patches: Vec<_> =
+        decorators.iter().filter(|it| matches!(last_name(reader, **it), "patch" | "object")).collect();
+    let patches = patches.into_iter().map(|patch| reader.first(*patch)).collect();
+    let name = reader.field_text(definition, "name");
+    let is_property = decorators.iter().any(|it| last_name(reader, *it).ends_with("property"));
+    let target = if is_property { Node::name(&getter(name)) } else { Node::name(name) };
+    let declared = target.assign(function(reader, definition, patches), Binding::Local);
+    Node::Block([declared].into_iter().chain(command(reader, definition, &decorators)).collect())
+}
+
+/// `body` is what runs before the function's own statements.
+fn function<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>, mut body: Vec<Node>) -> Node {
     let outer_names = std::mem::take(&mut reader.outer_names);
     let mut parameters = parameters(reader, syntax);
     let is_method = matches!(parameters.first(), Some(Node::Name(first)) if matches!(&**first, "self" | "cls"));
-    let mut body: Vec<_> =
-        is_method.then(|| parameters.remove(0).assign(Node::name("this"), Binding::Local)).into_iter().collect();
+    body.extend(is_method.then(|| parameters.remove(0).assign(Node::name("this"), Binding::Local)));
     body.extend([reader.field(syntax, "body"), Node::NULL]);
     reader.outer_names = outer_names;
     Node::function(parameters, Node::Block(body))
 }
 
 fn import<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
-    let module = reader.field_text(syntax, "module_name");
-    let bind = |name: &str, dotted: &str| {
-        let whole = if module.is_empty() { dotted.into() } else { format!("{module}.{dotted}") };
-        Node::name(name).assign(Node::library(&whole), Binding::Local)
-    };
+    let (module, site) = (reader.field_text(syntax, "module_name"), reader.site(syntax));
+    let load = |verb, name: &str| Node::library(verb).call(vec![Node::text(name)], site.clone());
+    let bind = |name, value| Node::name(name).assign(value, Binding::Local);
     if children(syntax).last().is_some_and(|last| last.kind() == "wildcard_import") {
-        return Node::Block(library::python_members(module).map(|name| bind(name, name)).collect());
+        let known = library::python_members(module).map(|name| bind(name, Node::library(module).member(name)));
+        return Node::Block(known.chain([load("<import-all>", module)]).collect());
     }
-    let imported = |item: Syntax| match (item.kind(), reader.text(item).split('.').next().unwrap_or_default()) {
-        ("aliased_import", _) => bind(reader.field_text(item, "alias"), reader.field_text(item, "name")),
-        (_, package) => bind(package, package),
+    let imported = |item: Syntax<'t>| {
+        let name = item.child_by_field_name("name").map_or(reader.text(item), |name| reader.text(name));
+        let alias = item.child_by_field_name("alias").map(|alias| reader.text(alias));
+        let package = name.split('.').next().unwrap_or_default();
+        let value = match module {
+            "" => Node::library(if alias.is_some() { name } else { package }),
+            _ => load("<import>", module).member(name),
+        };
+        // What is taken from a package may be a module itself.
+        [load("<import>", &library::dotted(module, name)), bind(alias.unwrap_or(package), value)]
     };
-    Node::Block(fields(syntax, "name").into_iter().map(imported).collect())
+    Node::Block(fields(syntax, "name").into_iter().flat_map(imported).collect())
 }
 
 /// Only a pattern that is one string can be told to match.

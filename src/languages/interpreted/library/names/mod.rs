@@ -5,8 +5,8 @@ mod plain;
 mod python;
 
 use super::{
-    Language, Library, Table, collections, command_line, derived, files, listings, opaque, processes, same, services,
-    streams, tests, text,
+    Language, Library, Table, collections, command_line, derived, files, git, listings, modules, opaque, partial,
+    processes, same, services, streams, tests, text,
 };
 use crate::languages::interpreted::calls::Arguments;
 use crate::languages::interpreted::object::Object;
@@ -40,6 +40,10 @@ pub const OPERATORS: Table = &[
     (".", "fields", text::split),
     (".", "yield", |m, a| m.heap.list(a.positional.clone(), true)),
     (".", "`", processes::output_of),
+    (".", "<import>", modules::import_python),
+    (".", "<import-all>", modules::import_all),
+    (".", "<default>", modules::default_export),
+    (".", "<command>", command_line::add_command),
 ];
 
 /// Methods that have an effect even on an object that the code got from somewhere unknown.
@@ -64,6 +68,8 @@ pub const EFFECT_METHODS: Table = &[
     ("database other", "deleteMany delete_many delete_all destroy_all", services::wipe_unfiltered),
     ("database other", "sync", services::synchronize),
     ("other", "delete", services::delete),
+    ("database other", "commit", |m, _| services::end_transaction(m, "COMMIT")),
+    ("database other", "rollback", |m, _| services::end_transaction(m, "ROLLBACK")),
 ];
 
 /// A path, handle or database only comes from a function among a library's effects.
@@ -160,8 +166,3 @@ pub const METHODS: Table = &[
     ("table", "add_argument_group add_mutually_exclusive_group", same),
     ("table", "parse_args", command_line::parse),
 ];
-
-/// The arguments without the first, for a function that takes something else before them.
-fn rest(arguments: &Arguments) -> Arguments {
-    Arguments { positional: arguments.after(1).to_vec(), named: arguments.named.clone() }
-}

@@ -27,7 +27,8 @@ pub const RUBY: Library = Library {
         ("IO", "popen", processes::output_of_first),
         ("Open3", "capture2 capture2e capture3 popen3", processes::output_of),
         (".", "eval instance_eval", processes::evaluate),
-        (".", "require", processes::import),
+        (".", "require", modules::require),
+        (".", "require_relative load", modules::include),
         ("Net.HTTP URI HTTParty Faraday", "get get_response post post_form open", services::request),
     ],
     helpers: &[
@@ -82,6 +83,7 @@ pub const PERL: Library = Library {
         (". File.Slurp", "write_file", streams::write_file),
         (".", "glob", listings::glob),
         (".", "opendir", listings::names),
+        (". File.Find", "find finddepth", listings::find),
         (".", "system exec", processes::system),
         (".", "eval", processes::evaluate),
         (". LWP.Simple HTTP.Tiny.new() LWP.UserAgent.new()", "get post", services::request),
@@ -122,6 +124,7 @@ pub const PERL: Library = Library {
         (".", "STDOUT", streams::output),
         (".", "STDERR", streams::errors),
         (".", "$0 __FILE__", files::own_file),
+        ("$File.Find", "name", |m, _| m.heap.get(m.scope, "$File::Find::name").unwrap_or_default()),
     ],
 };
 
@@ -144,6 +147,7 @@ pub const PHP: Library = Library {
         (".", "exec shell_exec popen proc_open", processes::output_of_first),
         (".", "eval", processes::evaluate),
         (".", "getenv", processes::get_variable),
+        (".", "require require_once include include_once", modules::include),
         (".", "mysqli_query pg_query", services::execute),
         ("DB", "statement unprepared", |m, a| services::execute(m, &Arguments::of([Object::Unknown, a.at(0).clone()]))),
     ],
