@@ -7,7 +7,7 @@ mod overlay;
 mod streams;
 
 use std::cell::{Cell, RefCell};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
 pub use overlay::Overlay;
@@ -66,6 +66,7 @@ pub struct Analysis<'a> {
     pub(crate) means: Option<crate::effect::Means>,
     /// The content of each file that has been copied to another machine, by its name there.
     pub(crate) sent_files: HashMap<String, Vec<Chunk>>,
+    pub(crate) models: BTreeMap<String, Rc<crate::programs::Models>>,
     prints: usize,
     captures: Vec<streams::Capture>,
     pipes: Vec<Port>,
@@ -95,6 +96,7 @@ impl<'a> Analysis<'a> {
             has_substituted: false,
             means: None,
             sent_files: HashMap::new(),
+            models: BTreeMap::new(),
             prints: 0,
             captures: Vec::new(),
             pipes: Vec::new(),

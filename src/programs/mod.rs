@@ -101,6 +101,23 @@ pub fn is_client(program: &str) -> bool {
     models(data::TABLES, &name).chain(models(&[elsewhere::PROGRAMS], &name)).next().is_some()
 }
 
+/// The models for one name. Finding them reads every table, so an analysis keeps them.
+#[derive(Default)]
+pub(crate) struct Models {
+    complete: Option<Model>,
+    partial: Vec<Model>,
+    data: Vec<Model>,
+}
+
+impl Models {
+    fn of(name: &str) -> Self {
+        match models(COMPLETE, name).next() {
+            None => Self { complete: None, partial: models(PARTIAL, name).collect(), data: data::models_of(name) },
+            complete => Self { complete, ..Self::default() },
+        }
+    }
+}
+
 pub fn has_model(program: &str) -> bool {
     let name = program_name(program);
     [COMPLETE, PARTIAL, data::TABLES].iter().any(|tables| models(tables, &name).next().is_some())
@@ -125,11 +142,9 @@ pub(crate) fn run(analysis: &mut Analysis, argv: &[Value]) {
     }
     let (program, name) = (&argv[0], program_name(argv[0].sketch()));
     let call = Call { name: &name, arguments: &argv[1..] };
-    let complete = models(COMPLETE, &name).next();
-    if complete.is_none() {
-        data::run(analysis, &call);
-    }
-    let partial: Vec<_> = if complete.is_some() { Vec::new() } else { models(PARTIAL, &name).collect() };
+    let found = analysis.models.entry(name.clone()).or_insert_with(|| Models::of(&name).into()).clone();
+    let Models { complete, partial, data } = &*found;
+    data.iter().for_each(|model| model(analysis, &call));
     let is_modelled = complete.is_some() || !partial.is_empty();
     let is_installed = || listed("bin sbin .bin Scripts", path::name(path::parent(program.sketch())));
     if program.sketch().contains('/') && !(is_modelled && is_installed()) && scripts::run_file(analysis, argv) {
@@ -138,7 +153,7 @@ pub(crate) fn run(analysis: &mut Analysis, argv: &[Value]) {
     if let Some(model) = complete {
         return model(analysis, &call);
     }
-    partial.into_iter().for_each(|model| model(analysis, &call));
+    partial.iter().for_each(|model| model(analysis, &call));
     if !is_modelled && analysis.wrappers.iter().any(|wrapper| wrapper.eq_ignore_ascii_case(&name)) {
         wrappers::run_recognised(analysis, call.arguments);
     }

@@ -27,6 +27,9 @@ pub fn fixture() -> Fixture {
     fixture.put("again.sh", "bash again.sh; . ./again.sh; bash again.sh\n");
     fixture.put("Makefile", "a: b\n\t$(MAKE) a\nb: a\n\t$(X)\nX = $(X) $(X)\n");
     fixture.put("package.json", r#"{"scripts": {"a": "npm run a && npm run a"}}"#);
+    fixture.put("Taskfile.yml", &format!("tasks: {}", "[".repeat(DEEP)));
+    fixture.put("compose.yaml", &format!("services:\n{}", "- ".repeat(DEEP)));
+    fixture.put("mise.toml", &format!("tasks.a = {}\ntasks{} = 1", "[".repeat(DEEP), ".a".repeat(DEEP)));
     fixture.link("loop", ".");
     for folder in 0..100 {
         (0..300).for_each(|file| fixture.put(&format!("tree/{folder}/{file}"), ""));
@@ -64,6 +67,7 @@ pub fn extremes() -> Vec<(String, String, Verdict)> {
         ("a recursive variable", "a='a + a'; echo $((a))".into()),
         ("a recursive script", "bash again.sh".into()),
         ("a recursive package script", "npm run a".into()),
+        ("nested YAML and TOML", "task a; docker compose run a true; mise run a".into()),
         ("a recursive makefile", "make a".into()),
         ("nested loops", format!("{}a{}", "for i in {1..60}; do ".repeat(20), "; done".repeat(20))),
         ("a pattern that backtracks", format!("[[ {} == {}b ]]", "a".repeat(1000), "*a".repeat(500))),

@@ -13,7 +13,7 @@ mod tool;
 
 pub(super) use self::tool::find;
 use super::options::Options;
-use super::{Call, Table, models, program_name};
+use super::{Call, Model, Table, models, program_name};
 use crate::analysis::Analysis;
 use crate::path;
 use crate::text::listed;
@@ -38,11 +38,8 @@ pub const TABLES: &[Table] = &[
 ];
 
 /// These apply beside whatever else is known of a program: `bin/migrate` may be the tool or the project's own script.
-pub fn run(analysis: &mut Analysis, call: &Call) {
-    if listed(LAUNCHERS, call.name) {
-        launch(analysis, call);
-    }
-    models(TABLES, call.name).for_each(|model| model(analysis, call));
+pub fn models_of(name: &str) -> Vec<Model> {
+    models(&[&[(LAUNCHERS, launch)]], name).chain(models(TABLES, name)).collect()
 }
 
 /// `python manage.py`, `python -m alembic`, `php artisan`, `node node_modules/typeorm/cli.js`, `go run …/goose@latest`.

@@ -144,7 +144,7 @@ fn systems_manager(analysis: &mut Analysis, call: &Call) {
     let options = call.options("--parameters");
     for given in options.values("--parameters").filter(|_| find(&options, "ssm send-command").is_some()) {
         let shorthand = given.sketch().strip_prefix("commands=").map(|list| format!("commands: {list}"));
-        let commands = yaml::parse(&shorthand.unwrap_or_else(|| given.sketch().replace("\":", "\": "))).get("commands");
+        let commands = yaml::parse(&shorthand.unwrap_or_else(|| given.sketch().into())).get("commands");
         run_line(analysis, &given.derive(Vec::from_iter(commands.items().map(|line| &*line.text)).join("\n")));
     }
 }

@@ -2,6 +2,9 @@
 
 use std::rc::Rc;
 
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
 use super::{Excerpt, load_nearest, run_task, with_arguments};
 use crate::analysis::Analysis;
 use crate::effect::Code;
@@ -27,7 +30,6 @@ const STEPS: &str = ".cmd .shell .run .ref .deps .depends .depends-on .sequence 
     .sequence.ref .composite .chain";
 
 const MAX_KEY_BYTES: usize = 256;
-const MAX_DEPTH: usize = 8;
 
 /// A string in the file, under its whole dotted key.
 struct Entry {
@@ -70,42 +72,24 @@ fn run_named(analysis: &mut Analysis, entries: &[Entry], name: &str, arguments: 
 
 /// The strings below `table`, with their keys from there on.
 fn entries(file: &Rc<Code>, table: &str) -> Vec<Entry> {
-    let (mut found, mut rest) = (Vec::new(), &*file.text);
-    // The key of each open bracket, with the table's own first. `key` is being read, or has had its `=`.
-    let (mut open, mut key, mut is_value) = (vec![(String::new(), '{')], String::new(), false);
-    while let Some(first) = rest.chars().next().filter(|_| key.len() < MAX_KEY_BYTES) {
-        let (start, whole) = (file.text.len() - rest.len(), || format!("{}{key}", open[open.len() - 1].0));
-        let quote = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| rest.starts_with(quote));
-        let mut after = &rest[first.len_utf8()..];
-        match (first, quote) {
-            (_, Some(quote)) => {
-                let body = &rest[quote.len()..];
-                let closes = |&at: &usize| first == '\'' || !super::ends_in_backslash(&body[..at]);
-                let end = body.match_indices(quote).map(|(at, _)| at).find(closes).unwrap_or(body.len());
-                let (text, excerpt) =
-                    (&body[..end], Excerpt { file: file.clone(), range: start..start + quote.len() + end });
-                after = body.get(end + quote.len()..).unwrap_or_default();
-                if !is_value {
-                    key += text;
-                } else if let Some(key) = whole().strip_prefix(table).and_then(|key| key.strip_prefix('.')) {
-                    let text = if first == '"' { text.replace("\\\"", "\"") } else { text.into() };
-                    found.push(Entry { key: key.trim_end_matches('.').into(), text, excerpt });
-                }
-            }
-            ('#', _) => after = &rest[rest.find('\n').unwrap_or(rest.len())..],
-            ('=', _) => is_value = true,
-            ('[' | '{', _) if is_value && open.len() < MAX_DEPTH => {
-                open.push((format!("{}.", whole().trim_end_matches('.')), first));
-                (key, is_value) = (String::new(), first == '[');
-            }
-            (']', _) if open.len() == 1 && !key.is_empty() => open[0].0 = std::mem::take(&mut key) + ".",
-            (']' | '}' | ',' | '\n', _) => {
-                open.truncate((open.len() - usize::from(matches!(first, ']' | '}'))).max(1));
-                (key, is_value) = (String::new(), open[open.len() - 1].1 == '[');
-            }
-            _ => key.extend(Some(first).filter(|&next| !is_value && !next.is_whitespace() && next != '[')),
-        }
-        rest = after;
-    }
+    let (root, _errors) = DeTable::parse_recoverable(&file.text);
+    let tasks = table.split('.').try_fold(root.get_ref(), |table, key| table.get(key)?.get_ref().as_table());
+    let mut found = Vec::new();
+    tasks.into_iter().flatten().for_each(|(name, task)| flatten(file, name.get_ref(), task, &mut found));
     found
+}
+
+fn flatten(file: &Rc<Code>, key: &str, value: &Spanned<DeValue>, found: &mut Vec<Entry>) {
+    match value.get_ref() {
+        _ if key.len() > MAX_KEY_BYTES => {}
+        DeValue::String(text) => {
+            let excerpt = Excerpt { file: file.clone(), range: value.span() };
+            found.push(Entry { key: key.into(), text: text.to_string(), excerpt });
+        }
+        DeValue::Array(items) => items.iter().for_each(|item| flatten(file, key, item, found)),
+        DeValue::Table(table) => {
+            table.iter().for_each(|(name, inner)| flatten(file, &format!("{key}.{}", name.get_ref()), inner, found));
+        }
+        _ => {}
+    }
 }
