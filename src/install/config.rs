@@ -75,7 +75,7 @@ impl Config {
         let Some(root) = self.root()? else { return Ok(survey) };
         for (role, entries) in events(&root) {
             for entry in &entries.elements {
-                survey.misplaced += usize::from(is_ours(entry));
+                survey.misplaced += usize::from(handlers(entry).is_none() && is_ours(entry));
                 for handler in handlers(entry).map_or(&[][..], |handlers| &handlers.elements) {
                     let command = string(handler, "command").unwrap_or_default();
                     survey.has_cc_safety_net |= command.contains("cc-safety-net");
