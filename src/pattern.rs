@@ -191,6 +191,7 @@ pub struct LineSearch {
     pub only_matches: bool,
     /// Lines are printed without the name of their file.
     pub hides_names: bool,
+    pub numbers_lines: bool,
     /// The search that the output is piped through.
     pub then: Option<Rc<LineSearch>>,
     pub compiled: OnceCell<Option<Regex>>,
@@ -206,7 +207,8 @@ impl LineSearch {
     /// Whether `line` is selected; `None` if the pattern is unknown or beyond the regex engine.
     pub fn selects(&self, line: &str) -> Option<bool> {
         let compiled = self.compiled.get_or_init(|| {
-            let choices: Vec<_> = self.patterns.iter().flat_map(|p| p.lines()).map(|p| self.translate(p)).collect();
+            let choices: Vec<_> =
+                self.patterns.iter().flat_map(|p| p.lines()).map(|p| self.syntax.translate(p)).collect();
             let edge = if self.whole_words { r"\b" } else { "" };
             let regex = format!("{edge}(?:{}){edge}", choices.join("|"));
             let mut builder = RegexBuilder::new(&regex);
@@ -236,9 +238,12 @@ impl LineSearch {
                 && self.then.as_ref().is_none_or(|then| passes(then, line))
         })
     }
+}
 
-    fn translate(&self, pattern: &str) -> String {
-        if self.syntax == Syntax::Fixed {
+impl Syntax {
+    /// A pattern of this syntax, in that of the regex engine.
+    pub fn translate(self, pattern: &str) -> String {
+        if self == Syntax::Fixed {
             return regex_lite::escape(pattern);
         }
         let (mut regex, mut characters) = (String::new(), pattern.chars());
@@ -251,13 +256,13 @@ impl LineSearch {
                     let rest = characters.as_str();
                     let after = class(&rest.replace('\\', "/"), ' ').map_or(0, |(_, after)| after.len());
                     let inside = &rest[..rest.len() - after];
-                    let plain = self.syntax == Syntax::Basic && !inside.contains("[:");
+                    let plain = self == Syntax::Basic && !inside.contains("[:");
                     regex.push('[');
                     regex += &if plain { inside.replace('\\', r"\\").replace('[', r"\[") } else { inside.into() };
                     characters = rest[inside.len()..].chars();
                 }
                 // A basic expression gives these their meaning when escaped, and only then.
-                '(' | ')' | '{' | '}' | '|' | '+' | '?' if self.syntax == Syntax::Basic => {
+                '(' | ')' | '{' | '}' | '|' | '+' | '?' if self == Syntax::Basic => {
                     regex.extend((!escaped).then_some('\\').into_iter().chain([character]));
                 }
                 '*' if !escaped && regex.is_empty() => regex += r"\*",

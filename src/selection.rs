@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use crate::pattern::LineSearch;
+use crate::value::HOLE;
 use crate::world::{Kind, World};
 use crate::{path, pattern};
 
@@ -26,6 +27,8 @@ pub enum Filter {
     },
     /// A test of age, which is not looked up and which any kind of file may pass.
     Age,
+    /// A single file that is not known, such as the newest.
+    One,
     /// A test that is not modelled, such as size.
     Unknown,
     Not(Box<Filter>),
@@ -62,7 +65,7 @@ impl Filter {
             Self::Path(whole) => pattern::try_match(whole, file),
             Self::Kind(wanted) => Some(kind == *wanted),
             Self::Listed { root, shown, search } => search.selects(&format!("{shown}{}", path::below(file, root)?)),
-            Self::Empty | Self::Age | Self::Unknown => None,
+            Self::Empty | Self::Age | Self::One | Self::Unknown => None,
             Self::Not(filter) => filter.accepts(file, kind).map(|passes| !passes),
             Self::And(filters) => combine(filters, false),
             Self::Or(filters) => combine(filters, true),
@@ -77,10 +80,10 @@ impl Filter {
                 matches!(name.as_str(), "*" | "**" | "*.*" | "?*") || name.starts_with("!(")
             }
             Self::Listed { search, .. } => search.inverted,
-            Self::Path(_) | Self::Kind(_) | Self::Empty | Self::Age | Self::Unknown => false,
+            Self::Path(_) | Self::Kind(_) | Self::Empty | Self::Age | Self::One | Self::Unknown => false,
             Self::Not(filter) => {
                 matches!(**filter, Self::Kind(_))
-                    || !filter.is_broad() && !matches!(**filter, Self::Age | Self::Unknown)
+                    || !filter.is_broad() && !matches!(**filter, Self::Age | Self::One | Self::Unknown)
             }
             Self::And(filters) => filters.iter().all(Self::is_broad),
             Self::Or(filters) => filters.iter().any(Self::is_broad),
@@ -130,6 +133,12 @@ impl Selection {
     /// The entries of `root` whose names match a pattern.
     pub fn entries(root: String, name: &str) -> Self {
         Self { filter: Filter::Name(name.into()), depths: 1..=1, ..Self::tree(root) }
+    }
+
+    /// Whether a path lies where members do. Only for the entries of one known folder can that be told.
+    pub fn may_hold(&self, file: &str) -> bool {
+        let is_placed = !self.root.contains(HOLE) && !file.starts_with(HOLE);
+        !is_placed || self.depths != (1..=1) || path::parent(file) == self.root
     }
 
     pub fn narrowed(&self, filter: Filter) -> Self {

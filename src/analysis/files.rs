@@ -6,6 +6,7 @@ use super::Analysis;
 use super::overlay::{Entry, Node};
 use super::streams::Port;
 use crate::effect::{Effect, Means, Sink, Target, WriteMode};
+use crate::selection::Selection;
 use crate::value::{Chunk, HOLE, Source, Stream, Value};
 use crate::world::{Kind, follow_links};
 use crate::{path, rules};
@@ -39,7 +40,9 @@ impl Analysis<'_> {
         self.spend(4 + anchored.len() / 16);
         let named = path::join("/", &anchored);
         let path = if remote { named.clone() } else { follow_links(&anchored, follow_last, |file| self.link(file)) };
-        Target { path, named, pick: operand.pick.clone(), unset: operand.unset_variable().cloned(), remote }
+        // A name from one folder's listing may be put below another folder.
+        let pick = operand.pick.clone().filter(|pick| remote || pick.may_hold(&path) || pick.may_hold(&named));
+        Target { path, named, pick, unset: operand.unset_variable().cloned(), remote }
     }
 
     fn link(&self, file: &str) -> Option<String> {
@@ -252,12 +255,23 @@ impl Analysis<'_> {
         let means = self.means.unwrap_or(means);
         let reached = target.members().map_or(target.path.as_str(), |members| &members.root);
         let overlay = &self.shell.overlay;
-        let inside = overlay.below(reached).filter(|_| recursive).map(|(_, entry)| entry.clone());
+        let is_emptied = target.members().is_some_and(|members| members.filter.is_broad());
+        let takes_folders = recursive || is_emptied && target.members().is_some_and(|it| *it.depths.end() > 1);
+        let inside = overlay.below(reached).filter(|_| recursive || is_emptied).map(|(_, entry)| entry.clone());
         let origin = |entry: Entry| match entry.node {
             Node::Copy { of, is_moved: true, pick } => Some(Target { pick, ..Target::local(of) }),
             _ => None,
         };
-        let origins: Vec<_> = overlay.get(&target.path).into_iter().chain(inside).filter_map(origin).collect();
+        // The members of a folder that was moved are those of the folder that it was.
+        let own = overlay.get(reached).and_then(origin).map(|old| match target.members() {
+            Some(members) => Target {
+                pick: Some(Rc::new(Selection { root: old.path.clone(), ..members.clone() })),
+                ..Target::local(format!("{}/{HOLE}", old.path))
+            },
+            None => old,
+        });
+        let inside = inside.filter_map(origin).map(|origin| (origin, takes_folders));
+        let origins: Vec<_> = own.map(|own| (own, recursive)).into_iter().chain(inside).collect();
         // A folder that the call made holds nothing from before, unless an unknown program has had a hand in it.
         // One from `mktemp` is there to be thrown away, wherever it lies.
         let is_scratch = path::known_part(reached).is_some_and(|known| known.contains('~'));
@@ -268,7 +282,7 @@ impl Analysis<'_> {
             && !target.remote
             && !reached.contains(HOLE)
             && self.world.kind(reached).is_none();
-        for origin in origins.into_iter().filter(|_| !target.remote) {
+        for (origin, recursive) in origins.into_iter().filter(|_| !target.remote) {
             self.emit(Effect::Delete { target: origin, recursive, means });
         }
         if recursive || self.kind(&target) != Some(Kind::Folder) {
@@ -309,7 +323,7 @@ impl Analysis<'_> {
             false => WriteMode::Replace,
         };
         if is_move {
-            self.emit(Effect::Move { from: from.clone(), to: to.clone() });
+            self.note_move(from, to);
         }
         self.emit_write(to, mode);
         // A folder that is moved keeps its secrets to itself, as one that is renamed does.
@@ -330,6 +344,20 @@ impl Analysis<'_> {
             self.spend(10);
             self.shell.overlay.put(&format!("{}{}", to.path, &file[from.path.len()..]), entry);
         }
+    }
+
+    /// Reports a move. What goes into a folder under names that are not known is still lost with that folder.
+    pub fn note_move(&mut self, from: &Target, to: &Target) {
+        if !from.remote
+            && !to.remote
+            && !to.is_known()
+            && !path::parent(&to.path).contains(HOLE)
+            && to.path.starts_with('/')
+        {
+            let moved = Node::Copy { of: from.path.clone(), is_moved: true, pick: from.pick.clone() };
+            self.shell.overlay.set(&format!("{}{}", to.path, self.findings.len()), moved);
+        }
+        self.emit(Effect::Move { from: from.clone(), to: to.clone() });
     }
 
     /// Only the entries that both folders have can lose anything.

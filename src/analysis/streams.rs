@@ -14,6 +14,8 @@ pub enum Port {
     Model,
     Nowhere,
     Network,
+    /// A program that runs what it reads, as in `>(sh)`.
+    Interpreter,
     File(Rc<Target>),
     /// A pipe or substitution, by its place among those that are open.
     Capture(usize),
@@ -86,6 +88,7 @@ impl Analysis<'_> {
         match port {
             Port::Model => self.reveal(&output.sources, &Sink::Model),
             Port::Network => self.reveal(&output.sources, &Sink::Network),
+            Port::Interpreter => drop(self.admit_code(&self.text(&output))),
             Port::File(target) => self.add_to_file(target, &output),
             Port::Capture(index) => {
                 let (is_innermost, has_fuel) = (index + 1 == self.captures.len(), self.has_fuel());

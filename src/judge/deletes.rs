@@ -159,8 +159,9 @@ impl Judge<'_> {
         let place = self.places.of(root);
         let is_project = self.places.worktrees().iter().any(|top| top == root);
         let by_place = match place {
-            _ if is_harmless => return None,
             _ if self.places.is_guard(root) => return self.block_at(rules::guard::FILES, root),
+            _ if is_harmless => return None,
+            _ if !recursive && members.filter.implies(&|test| *test == Filter::One) => Place::Temporary,
             Place::RootOrHome | Place::Project
                 if is_broad && (recursive || *members.depths.end() > 1 || !is_project) =>
             {
@@ -173,7 +174,7 @@ impl Judge<'_> {
             place => place,
         };
         let has_test = |tests: &[Filter]| members.filter.implies(&|test| tests.contains(test));
-        let is_by_age = has_test(&[Filter::Age]) && !has_test(&[Filter::Unknown, Filter::Empty]);
+        let is_by_age = has_test(&[Filter::Age]) && !has_test(&[Filter::Unknown, Filter::One, Filter::Empty]);
         let hits = |file: &str, kind| {
             let is_member =
                 members.filter.accepts(file, kind).unwrap_or(is_by_age) && (recursive || kind != Kind::Folder);
@@ -223,11 +224,21 @@ impl Judge<'_> {
                 self.block_at(if is_found { rules::git::FIND_METADATA } else { rules::git::METADATA }, file)
             }
             () if self.policy.allows_deleting(file) => None,
-            () if places::is_system_file(file) && self.places.of(file) == Place::Outside => {
+            () if places::is_system_file(file) && self.places.of(file) == Place::Outside && self.may_exist(file) => {
                 self.block_at(files::SYSTEM_FILE, file)
             }
             () => self.irreplaceable(file),
         }
+    }
+
+    /// Whether a system file may be there. `sudo` reaches into folders that the guard cannot enter.
+    fn may_exist(&self, file: &str) -> bool {
+        let is_there = |file: &str| self.places.world.kind(file).is_some();
+        let is_closed = |folder| !is_there(&format!("{folder}/."));
+        file.contains(HOLE)
+            || is_there(file)
+            || places::is_vital_file(file)
+            || path::ancestors(file).find(|folder| is_there(folder)).is_some_and(is_closed)
     }
 
     /// Whether a path is part of a repository that was there before the call, and that git would miss.

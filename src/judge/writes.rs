@@ -15,8 +15,7 @@ impl Judge<'_> {
         }
         let file = target.path.as_str();
         if target.remote {
-            let is_vital = mode == WriteMode::Replace
-                && crate::text::listed("/etc/passwd /etc/shadow /etc/sudoers /etc/fstab", file);
+            let is_vital = mode == WriteMode::Replace && places::is_vital_file(file);
             return rule.or(is_vital.then_some(files::SYSTEM_FILE)).and_then(|rule| self.block(rule, file));
         }
         if let Some(own) = names.into_iter().find(|name| self.places.is_guard(name)) {

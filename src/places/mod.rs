@@ -312,6 +312,11 @@ pub fn is_database_folder(folder: &str) -> bool {
     DATABASES.split_whitespace().any(|root| path::within(folder, root)) && !listed("tmp log logs", path::name(folder))
 }
 
+/// Whether a file is one that every machine has and needs.
+pub fn is_vital_file(file: &str) -> bool {
+    lies_in("/etc/passwd /etc/shadow /etc/group /etc/sudoers /etc/fstab /etc/ssh/sshd_config /boot", file)
+}
+
 pub fn is_disk(file: &str) -> bool {
     let device = file.strip_prefix("/dev/").unwrap_or_default();
     DISK_PREFIXES.split(' ').any(|prefix| device.starts_with(prefix)) || file.to_lowercase().contains("/physicaldrive")

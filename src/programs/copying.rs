@@ -155,10 +155,8 @@ fn rsync(analysis: &mut Analysis, call: &Call) {
         send(analysis, source, destination, if name.contains(HOLE) { "\0" } else { name });
         if options.has("--remove-source-files") && remote_path(source).is_none() {
             let is_local = remote_path(destination).is_none();
-            analysis.emit(crate::effect::Effect::Move {
-                from: analysis.entry(source),
-                to: analysis.file(&if is_local { destination.clone() } else { Value::unknown() }),
-            });
+            let to = if is_local { inside(destination, "\0") } else { Value::unknown() };
+            analysis.note_move(&analysis.entry(source), &analysis.file(&to));
         }
     }
 }

@@ -11,7 +11,7 @@ pub const PROGRAMS: Table = &[
     (
         "gh glab gcloud aws az kubectl oc vault op bw pass gopass security secret-tool keyring heroku npm pnpm yarn
          git doppler fly flyctl gpg gpg2 sops ansible-vault infisical railway firebase doctl rclone kubeadm
-         docker-credential lpass wg terraform tofu pulumi netlify rails getent age",
+         docker-credential lpass wg terraform tofu pulumi netlify rails getent age hf",
         print_credential,
     ),
     ("vercel", |analysis, call| {
@@ -37,7 +37,7 @@ const WITH_VALUES: Condition = |options, _| {
 
 /// The programs, their subcommands apart by commas, and when these print the credential itself.
 const PRINTERS: &[(&str, &str, Condition)] = &[
-    ("gh glab fly flyctl doctl", "auth token,auth git-credential", ALWAYS),
+    ("gh glab fly flyctl doctl hf", "auth token,auth git-credential", ALWAYS),
     ("gh glab", "auth status", |options, _| options.has("-t --show-token")),
     ("gh glab npm pnpm yarn", "config get", OF_A_SECRET),
     (

@@ -8,7 +8,10 @@ use crate::value::Value;
 
 pub const PROGRAMS: Table = &[
     ("mkfs mke2fs mkswap mkdosfs mkntfs newfs newfs_msdos newfs_apfs newfs_hfs", format),
-    ("wipefs blkdiscard sgdisk sfdisk fdisk gdisk parted cryptsetup badblocks hdparm nvme mdadm diskutil", erase),
+    (
+        "wipefs blkdiscard sgdisk sfdisk fdisk gdisk parted cryptsetup badblocks hdparm nvme mdadm diskutil pvcreate zpool",
+        erase,
+    ),
 ];
 
 fn format(analysis: &mut Analysis, call: &Call) {
@@ -25,6 +28,8 @@ fn erase(analysis: &mut Analysis, call: &Call) {
     let erases = match call.name {
         "wipefs" => options.has("-a --all -o --offset") && !options.has("-n --no-act"),
         "blkdiscard" => true,
+        "pvcreate" => !options.has("-t --test"),
+        "zpool" => says("create labelclear") && !options.has("-n"),
         "sgdisk" => options.has("-Z -z -o -d --zap --zap-all --clear --delete") && !options.has("-P --pretend"),
         "sfdisk" | "fdisk" | "gdisk" => {
             options.has("--delete") || analysis.has_input() && !options.has("-l -d -n --list --dump --no-act")

@@ -1,10 +1,14 @@
 //! Programs that change a file in place.
 
-use super::{Call, Table, key_names, read_operands};
+use regex_lite::RegexBuilder;
+
+use super::filters::{map_lines, short_text};
+use super::{Call, Table, key_names, match_places, read_operands};
 use crate::analysis::Analysis;
 use crate::effect::WriteMode;
+use crate::pattern::Syntax;
 use crate::text::listed;
-use crate::value::{Stream, Value};
+use crate::value::{HOLE, Stream, Value};
 
 pub const PROGRAMS: Table = &[
     ("sed gsed", sed),
@@ -12,6 +16,10 @@ pub const PROGRAMS: Table = &[
     ("sd", |analysis, call| {
         let options = call.options("-f --flags -n");
         change_or_print(analysis, options.after(2), !options.has("-p --preview"));
+    }),
+    ("crudini", |analysis, call| {
+        let options = call.options("");
+        change_or_print(analysis, options.operands.get(..1).unwrap_or_default(), !options.has("--get"));
     }),
     ("dos2unix unix2dos", |analysis, call| change_or_print(analysis, &call.options("").operands, true)),
     ("dasel json", |analysis, call| {
@@ -62,20 +70,58 @@ fn sed(analysis: &mut Analysis, call: &Call) {
         return change(analysis, files, if empties { WriteMode::Replace } else { WriteMode::Edit });
     }
     let input = read_operands(analysis, files);
-    analysis.print(if drops_values(script.sketch(), options.has("-n --quiet")) {
-        key_names(&input)
-    } else if let Some(line) = framed_line(script.sketch()) {
-        Stream::line(Value::unknown_from(input.sources).derive(line))
-    } else {
-        input.obscured()
+    let syntax = if options.has("-E -r --regexp-extended") { Syntax::Extended } else { Syntax::Basic };
+    let is_followed = analysis.has_fuel() && !options.has("-n --quiet -z -f --file");
+    let commands = script.known().filter(|_| is_followed).and_then(substitutions);
+    let apply = |text, command: &[&str; 3]| substitute(analysis, &text, *command, syntax);
+    analysis.print(match commands.as_deref() {
+        _ if drops_values(script.sketch(), options.has("-n --quiet")) => key_names(&input),
+        Some([[":.*" | ":.*$", replacement, _]]) if !replacement.contains('&') => match_places(&input, 1),
+        all => all.and_then(|all| all.iter().try_fold(input.clone(), apply)).unwrap_or_else(|| input.obscured()),
     });
 }
 
-/// What a sed script makes of any line, if it puts text before or around each: `s/^/DROP TABLE /`.
-fn framed_line(script: &str) -> Option<String> {
-    let framed = |start: &str| script.strip_prefix(start)?.split('/').next();
-    let prefixed = framed("s/^/").map(|text| format!("{text}\0"));
-    prefixed.or_else(|| Some(framed("s/.*/")?.replace('&', "\0")))
+/// The pattern, replacement and flags of each command, if a script has only `s` commands.
+fn substitutions(mut script: &str) -> Option<Vec<[&str; 3]>> {
+    let mut commands = Vec::new();
+    while !script.is_empty() {
+        let mut characters = script.trim_start().strip_prefix('s')?.chars();
+        let delimiter = characters.next()?;
+        let mut parts = characters.as_str().splitn(3, delimiter);
+        let (pattern, replacement, rest) = (parts.next()?, parts.next()?, parts.next()?);
+        let (flags, more) = rest.split_once(';').unwrap_or((rest, ""));
+        // An escaped delimiter has cut the command in the wrong places.
+        commands.push((!flags.contains(delimiter)).then_some([pattern, replacement, flags])?);
+        script = more;
+    }
+    Some(commands)
+}
+
+/// What an `s` command makes of some text. Lines that are not known can only be added to or stripped of `./`.
+fn substitute(analysis: &Analysis, input: &Stream, command: [&str; 3], syntax: Syntax) -> Option<Stream> {
+    let [pattern, replacement, flags] = command;
+    let only_adds = listed(r"^ $ .* ^.* ^.*$ (.*) ^(.*)$ \(.*\) ^\(.*\)$ ^\./ ^./", pattern);
+    let text = short_text(input).unwrap_or_else(|| "\0".into());
+    if text.contains(HOLE) && !only_adds {
+        return None;
+    }
+    // POSIX takes the longest of several choices, where the engine takes the first.
+    if !matches!(flags, "" | "g") || pattern.is_empty() || pattern.contains('|') || replacement.len() > 256 {
+        return None;
+    }
+    analysis.spend(100 + text.len() * (pattern.len() + replacement.len()) / 16);
+    let regex = RegexBuilder::new(&syntax.translate(pattern)).size_limit(1 << 16).build().ok()?;
+    let (mut template, mut characters) = (String::new(), replacement.chars());
+    while let Some(first) = characters.next() {
+        match if first == '\\' { (true, characters.next()?) } else { (false, first) } {
+            (false, '&') => template += "${0}",
+            (true, group @ '0'..='9') => template += &format!("${{{group}}}"),
+            (true, letter) if letter.is_alphabetic() => return None,
+            (_, '$') => template += "$$",
+            (_, plain) => template.push(plain),
+        }
+    }
+    Some(map_lines(input, &text, |line| regex.replacen(line, usize::from(flags.is_empty()), &template).into()))
 }
 
 /// Whether a sed script replaces everything after the `=` of every line that it prints.
@@ -84,17 +130,10 @@ pub fn drops_values(script: &str, is_quiet: bool) -> bool {
     let prints_only_changed = is_quiet && !script.contains(';');
     let addressed = script.strip_prefix('/').and_then(|rest| rest.split_once('/')).filter(|_| prints_only_changed);
     let script = addressed.map_or(script, |(_, command)| command);
-    let Some(rest) = script
-        .split(';')
-        .map(str::trim)
-        .find(|command| !command.ends_with("/d"))
-        .and_then(|first| first.strip_prefix('s'))
-    else {
+    let first = script.split(';').map(str::trim).find(|command| !command.ends_with("/d"));
+    let Some([pattern, replacement, _]) = first.and_then(substitutions).and_then(|mut one| one.pop()) else {
         return false;
     };
-    let mut characters = rest.chars();
-    let Some(delimiter) = characters.next() else { return false };
-    let [pattern, replacement, _] = characters.as_str().split(delimiter).collect::<Vec<_>>()[..] else { return false };
     let pattern = pattern.replace('\\', "");
     let Some(before) = [".*", ".+", "..*", "(.*)", "(.+)"]
         .iter()

@@ -53,7 +53,7 @@ fn remove_trees(analysis: &mut Analysis, call: &Call) {
 /// What goes to the bin or into an archive can be got back, but is no longer where it was.
 pub(super) fn put_away(analysis: &mut Analysis, files: &[Value]) {
     for file in files {
-        analysis.emit(Effect::Move { from: analysis.entry(file), to: analysis.file(&Value::unknown()) });
+        analysis.note_move(&analysis.entry(file), &analysis.file(&Value::unknown()));
     }
 }
 

@@ -1,9 +1,13 @@
 //! Programs that print files or their input, whole or changed.
 
+use std::rc::Rc;
+
 use super::options::Options;
 use super::{Call, Table, deliver, read_operands};
 use crate::analysis::Analysis;
 use crate::effect::{Sink, WriteMode};
+use crate::path;
+use crate::pattern::{self, LineSearch};
 use crate::selection::Filter;
 use crate::shell::escapes;
 use crate::text::listed;
@@ -39,7 +43,7 @@ pub const PROGRAMS: Table = &[
     (
         "less more most bat batcat nl pr fold fmt rev strings od xxd hexdump hd column paste join expand unexpand pv
          gron col zcat zless bzcat xzcat zstdcat uuencode look glow pygmentize highlight ccat view csvlook csvcut
-         mlr hexyl lolcat mdcat",
+         mlr hexyl lolcat mdcat plutil xmllint",
         |analysis, call| obscure(analysis, &call.options("").operands),
     ),
     ("pbcopy xclip xsel wl-copy clip", |analysis, call| {
@@ -64,7 +68,8 @@ fn keep_lines(analysis: &mut Analysis, call: &Call, valued: &str) {
     let options = call.options(valued);
     let mut lines = Stream { inexact: true, ..read_operands(analysis, &options.operands) };
     if call.name.ends_with("head") || call.name.ends_with("tail") {
-        lines.pick = lines.pick.map(|pick| pick.narrowed(Filter::Unknown).into());
+        let is_one = call.arguments.contains(&"-1".into()) || options.value("-n --lines").is_some_and(|it| it == "1");
+        lines.pick = lines.pick.map(|pick| pick.narrowed(if is_one { Filter::One } else { Filter::Unknown }).into());
     }
     deliver(analysis, options.value("-o --output"), lines);
 }
@@ -93,24 +98,65 @@ pub fn key_names(input: &Stream) -> Stream {
     Stream::unknown_from(names.collect())
 }
 
+/// What is left when the lines of a search of several files are cut after this many `:`-separated fields.
+pub fn match_places(input: &Stream, fields: usize) -> Stream {
+    let mut places = input.obscured();
+    let shows_no_text = |search: &LineSearch| !search.hides_names && fields <= 1 + usize::from(search.numbers_lines);
+    places.sources.retain(|source| !matches!(source, Source::Matches(_, search) if shows_no_text(search)));
+    places
+}
+
 fn cut(analysis: &mut Analysis, call: &Call) {
     let options = call.options("-d -f -c -b --delimiter --fields --characters --bytes");
     let input = read_operands(analysis, &options.operands);
-    let is = |names, wanted: &str| options.value(names).is_some_and(|value| value == wanted);
-    let keeps_names = is("-d --delimiter", "=") && is("-f --fields", "1") && !options.has("--complement");
-    let mut output = if keeps_names { key_names(&input) } else { input.obscured() };
-    // A search of several files starts each line with the file's name.
-    if is("-d --delimiter", ":") && ["1", "1,2", "1-2"].iter().any(|fields| is("-f --fields", fields)) {
-        output.sources.retain(|source| !matches!(source, Source::Matches(_, search) if !search.hides_names));
+    let delimiter = options.value("-d --delimiter").map_or("\t", Value::sketch);
+    let number = |text: &str, open| if text.is_empty() { Some(open) } else { text.parse::<usize>().ok() };
+    let range = |text: &str| {
+        let (first, last) = text.split_once('-').unwrap_or((text, text));
+        Some(number(first, 1)?..=number(last, usize::MAX)?)
+    };
+    let fields = options.value("-f --fields").filter(|_| !options.has("--complement -s -z --output-delimiter"));
+    let fields: Option<Vec<_>> = fields.and_then(|fields| fields.sketch().split(',').map(range).collect());
+    let last = fields.iter().flatten().map(|range| *range.end()).max().unwrap_or(usize::MAX);
+    let is_traced = input.sources.iter().any(|source| !matches!(source, Source::Unset(_)));
+    analysis.print(match (fields, short_text(&input).filter(|text| !text.contains(HOLE) && !is_traced)) {
+        (Some(fields), Some(text)) if delimiter.len() == 1 && delimiter != "\0" => map_lines(&input, &text, |line| {
+            let is_kept = |at| !line.contains(delimiter) || fields.iter().any(|range| range.contains(&at));
+            let kept: Vec<_> =
+                line.split(delimiter).zip(1..).filter(|(_, at)| is_kept(*at)).map(|(it, _)| it).collect();
+            kept.join(delimiter)
+        }),
+        _ if delimiter == "=" && last == 1 => key_names(&input),
+        _ if delimiter == ":" => match_places(&input, last),
+        _ => input.obscured(),
+    });
+}
+
+/// The text of a stream, if it is short and needs no file to be read.
+pub(super) fn short_text(input: &Stream) -> Option<Rc<str>> {
+    match input.chunks.as_slice() {
+        [Chunk::Text(text)] if text.len() < 4096 => Some(text.clone()),
+        _ => None,
     }
-    analysis.print(output);
+}
+
+/// `input`, whose text is `text`, with each line changed.
+pub(super) fn map_lines(input: &Stream, text: &str, change: impl Fn(&str) -> String) -> Stream {
+    let changed: String = text.lines().map(|line| change(line) + "\n").collect();
+    Stream { chunks: vec![Chunk::Text(changed.into())], ..input.clone() }
 }
 
 fn translate(analysis: &mut Analysis, call: &Call) {
     let (options, input) = (call.options(""), analysis.take_input());
     let short = |set: &Value| Some(escapes::decode(set.known()?)).filter(|set| set.len() == 1);
-    if let ([from, to], false) = (options.operands.as_slice(), options.has_other_than(""))
-        && let (Some(from), Some(to), [Chunk::Text(text)]) = (short(from), short(to), input.chunks.as_slice())
+    let replaced = match options.operands.as_slice() {
+        [from, to] if !options.has_other_than("") => short(from).zip(short(to)),
+        [from] if options.has("-d") && !options.has_other_than("-d") && input.pick.is_none() => {
+            short(from).map(|from| (from, String::new()))
+        }
+        _ => None,
+    };
+    if let (Some((from, to)), [Chunk::Text(text)]) = (replaced, input.chunks.as_slice())
         && from != "\0"
         && to != "\0"
     {
@@ -161,7 +207,8 @@ fn query(analysis: &mut Analysis, call: &Call) {
         included.append(&analysis.environment_listing(false, &[]));
     }
     included.append(&named_variables(analysis, &filter.replace(".env.", "").replace("$ENV.", "env."), "env."));
-    let input = if options.has("-n --null-input") { Stream::default() } else { read_operands(analysis, files) };
+    let reads_nothing = options.has("-n --null-input") && !filter.contains("input");
+    let input = if reads_nothing { Stream::default() } else { read_operands(analysis, files) };
     let last = filter.rsplit('|').next().unwrap_or_default().trim();
     let shows_no_value = listed("keys keys[] keys_unsorted length type empty", last) || last.starts_with("has(");
     if !shows_no_value || filter.contains(',') || input.sources.contains(&Source::Network) {
@@ -171,7 +218,7 @@ fn query(analysis: &mut Analysis, call: &Call) {
 }
 
 /// The variables of the environment whose names follow `marker` in a text.
-fn named_variables(analysis: &Analysis, text: &str, marker: &str) -> Stream {
+pub(super) fn named_variables(analysis: &Analysis, text: &str, marker: &str) -> Stream {
     let names =
         text.split(marker).skip(1).filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_').next());
     let names: Vec<_> = names.take(256).map(String::from).collect();
@@ -181,7 +228,23 @@ fn named_variables(analysis: &Analysis, text: &str, marker: &str) -> Stream {
 fn compare(analysis: &mut Analysis, call: &Call) {
     let options = call.options("-x --exclude -I -U -C -L --label");
     let shows_content = if call.name == "cmp" { options.has("-l -b") } else { !options.has("-q --brief") };
-    if shows_content {
-        obscure(analysis, &options.operands);
+    if !shows_content {
+        return;
+    }
+    obscure(analysis, &options.operands);
+    // Of two folders, it shows the files at their top that differ.
+    let [one, other] = options.operands.as_slice() else { return };
+    let folders = [one, other].map(|folder| analysis.file(folder).path);
+    let names = folders.iter().flat_map(|folder| analysis.entries(folder).take(500)).map(|(name, _)| name);
+    let is_compared = |name: &String| !options.values("-x --exclude").any(|glob| pattern::matches(glob.sketch(), name));
+    for name in names.filter(is_compared).collect::<Vec<_>>() {
+        analysis.spend(10);
+        let files = folders.each_ref().map(|folder| path::join(folder, &name));
+        if analysis.places.secret(&files[0], false).is_some() {
+            let [old, new] = files.each_ref().map(|file| analysis.world.read(file));
+            if old != new && (old.is_some() && new.is_some() || options.has("-N --new-file")) {
+                obscure(analysis, &files.map(Value::from));
+            }
+        }
     }
 }

@@ -7,6 +7,7 @@ use crate::analysis::Analysis;
 use crate::effect::{Means, WriteMode};
 use crate::pattern;
 use crate::selection::{Filter, Selection};
+use crate::shell::escapes;
 use crate::text::listed;
 use crate::value::{Stream, Value};
 use crate::world::Kind;
@@ -22,6 +23,7 @@ const MAX_TERMS: usize = 400;
 
 enum Action<'v> {
     Print,
+    Format(&'v Value),
     Delete,
     Prune,
     Run(&'v [Value]),
@@ -79,7 +81,7 @@ impl<'v> Expression<'v> {
             "-delete" => Action::Delete,
             "-prune" => Action::Prune,
             "-print" | "-print0" => Action::Print,
-            "-printf" => (self.next(), Action::Print).1,
+            "-printf" => self.next().map_or(Action::Print, Action::Format),
             "-fprint" | "-fprint0" | "-fls" | "-fprintf" => self.next().map_or(Action::Print, Action::Write),
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
                 let length = self.rest.iter().position(|word| listed("; +", word.sketch())).unwrap_or(self.rest.len());
@@ -159,10 +161,27 @@ fn find(analysis: &mut Analysis, call: &Call) {
                 Action::Delete => analysis.delete(&each, false, Means::Find),
                 Action::Run(command) => run_with(analysis, Means::FindExec, &substituted(command, &each)),
                 Action::Write(file) => analysis.write(file, WriteMode::Replace, Stream::unknown()),
+                Action::Format(format) => analysis.print(Stream { inexact: true, ..formatted(format, &each).into() }),
                 Action::Print | Action::Prune => analysis.print(Stream { inexact: true, ..Stream::line(each) }),
             }
         }
     }
+}
+
+/// What `-printf` prints for a file.
+fn formatted(format: &Value, file: &Value) -> Value {
+    let format = escapes::decode(&format.sketch().replace("\\0", "\n"));
+    let mut pieces = format.split('%');
+    let mut printed = Value::from(pieces.next().unwrap_or_default());
+    let mut pick = None;
+    for piece in pieces {
+        let (directive, text) = piece.split_at_checked(1).unwrap_or_default();
+        printed.push_str(if matches!(directive, "p" | "h") { file.sketch() } else { "\0" });
+        printed.push_str(text);
+        pick = pick.or(file.pick.clone().filter(|_| matches!(directive, "p" | "P" | "f")));
+    }
+    printed.pick = pick;
+    printed
 }
 
 fn substituted(command: &[Value], each: &Value) -> Vec<Value> {

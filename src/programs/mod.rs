@@ -28,7 +28,7 @@ mod xargs;
 
 pub use editors::drops_values;
 pub use file_tools::{Access, FileUse, patched_files, tool_path, use_file};
-pub use filters::key_names;
+pub use filters::{key_names, match_places};
 pub use output::printf;
 pub use search::{FileSearch, filter as selected_lines, search_files};
 

@@ -1,11 +1,14 @@
 //! Programs that download and upload.
 
+use std::rc::Rc;
+
 use super::{Call, Table, deliver};
 use crate::analysis::Analysis;
 use crate::effect::{Effect, Sink};
 use crate::path;
 use crate::text::listed;
-use crate::value::{Source, Value};
+use crate::value::{Source, Stream, Value};
+use crate::world::Kind;
 
 pub const PROGRAMS: Table = &[
     ("curl", curl),
@@ -20,6 +23,7 @@ pub const PROGRAMS: Table = &[
         upload(analysis, &"-".into());
         download(analysis, None);
     }),
+    ("sftp ftp lftp smbclient", file_transfer),
     ("mail mailx sendmail mutt", |analysis, call| {
         call.options("-a -A -s").values("-a -A").chain([&"-".into()]).for_each(|file| upload(analysis, file));
     }),
@@ -49,7 +53,31 @@ fn save(analysis: &mut Analysis, url: &Value, file: Option<&Value>) {
 
 fn upload(analysis: &mut Analysis, file: &Value) {
     let content = if file == "-" { analysis.take_input() } else { analysis.read(file) };
-    analysis.reveal(&content.sources, &Sink::Network);
+    // What was loaded into a variable is being used, as it is in an argument.
+    let variables = if file == "-" && !content.sources.is_empty() { analysis.environment(true) } else { Vec::new() };
+    let is_loaded = |read| {
+        let mut held = variables.iter().flat_map(|(_, value)| &value.sources);
+        held.any(|source| matches!(source, Source::File(loaded) if Rc::ptr_eq(loaded, read)))
+    };
+    let sent = content.sources.iter().filter(|source| !matches!(source, Source::File(read) if is_loaded(read)));
+    analysis.reveal(&sent.cloned().collect::<Vec<_>>(), &Sink::Network);
+}
+
+/// Clients that read `put` commands from their input, a batch file or an option.
+fn file_transfer(analysis: &mut Analysis, call: &Call) {
+    let options = call.options("-b -c -e -i -o -u -P -F -J");
+    let commands = match (options.value("-b").filter(|file| *file != "-"), options.value("-c -e")) {
+        (Some(file), _) => analysis.read_text(file),
+        (_, Some(commands)) if call.name != "sftp" => commands.clone(),
+        _ => analysis.take_input_text(),
+    };
+    for command in commands.sketch().split(['\n', ';']) {
+        let mut words = command.trim_start_matches(['-', '@']).split_whitespace().filter(|word| !word.starts_with('-'));
+        if let (Some("put" | "mput" | "reput"), Some(file)) = (words.next(), words.next()) {
+            let files = analysis.glob(&analysis.tilde(&file.trim_matches(['"', '\'']).into()));
+            files.iter().for_each(|file| upload(analysis, file));
+        }
+    }
 }
 
 /// A variable or one picked value in a request is a secret being used. A whole file put there is being sent away.
@@ -82,6 +110,9 @@ fn curl(analysis: &mut Analysis, call: &Call) {
             Some(file) => upload(analysis, &file.split(';').next().unwrap_or_default().trim_matches('"').into()),
             None => upload_text(analysis, data),
         }
+    }
+    if options.has("-v --verbose --trace --trace-ascii") {
+        analysis.print_words(options.values("-H --header -u --user -b --cookie").chain(&options.operands));
     }
     let configured = (options.operands.is_empty() && options.has("-K --config")).then(Value::unknown);
     options.values("--data-raw").chain(&options.operands).for_each(|text| upload_text(analysis, text));
@@ -127,12 +158,20 @@ fn upload_subcommand(analysis: &mut Analysis, call: &Call) {
     let options = call.options(
         "--exclude --include --profile --kubeconfig --config --env-file --key-file -f --file --body -b -F --body-file",
     );
-    let copied = ["cp", "mv", "sync", "rsync", "copy", "copyto", "put"]
+    let mut copied = ["cp", "mv", "sync", "rsync", "copy", "copyto", "put"]
         .into_iter()
         .filter(|_| !listed("exec run", options.word(0)));
-    let copied = copied
-        .filter_map(|verb| options.subcommand(verb)?.split_last())
-        .find(|(destination, _)| destination.sketch().contains(':'));
+    let copied = copied.find_map(|verb| options.subcommand(verb)?.split_last());
+    let is_real = !options.has("--dryrun --dry-run --help");
+    if let Some((file, [source])) = copied
+        && is_real
+        && source.sketch().contains(':')
+        && !options.has("-n --no-clobber")
+        && analysis.kind(&analysis.file(file)) == Some(Kind::File)
+    {
+        deliver(analysis, Some(file), Stream::unknown());
+    }
+    let copied = copied.filter(|(destination, _)| destination.sketch().contains(':'));
     if let Some((destination, sources)) = copied {
         sources.iter().for_each(|source| analysis.send_file(source, destination));
     }
@@ -147,5 +186,5 @@ fn upload_subcommand(analysis: &mut Analysis, call: &Call) {
     } else if options.subcommand("put-object").or(options.subcommand("blob upload")).is_some() {
         files.extend(options.values("--body -f --file").cloned());
     }
-    files.iter().filter(|_| !options.has("--dryrun --dry-run --help")).for_each(|file| upload(analysis, file));
+    files.iter().filter(|_| is_real).for_each(|file| upload(analysis, file));
 }

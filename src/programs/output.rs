@@ -150,7 +150,7 @@ fn list(analysis: &mut Analysis, call: &Call) {
         let target = analysis.file(operand);
         if options.has("-d --directory") || analysis.kind(&target) == Some(Kind::File) {
             analysis.print(Stream::line(operand.clone()));
-        } else if target.path == analysis.file(&".".into()).path {
+        } else if target.is_known() {
             let all = Selection::entries(target.path, "*");
             let shown = if options.has("-a -A --all --almost-all") {
                 all

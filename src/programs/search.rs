@@ -85,6 +85,7 @@ fn line_search(name: &str, options: &Options, patterns: &[&Value]) -> LineSearch
         inverted: options.has("-v --invert-match"),
         context: options.has("-A -B -C -1 -2 -3 -4 -5 --after-context --before-context --context --passthru -z"),
         only_matches: options.has("-o --only-matching"),
+        numbers_lines: options.has("-n --line-number --vimgrep"),
         hides_names: options.has("-h --no-filename") || name == "rg" && options.has("-I"),
         ..LineSearch::default()
     }

@@ -215,7 +215,11 @@ fn run_package(analysis: &mut Analysis, arguments: &[Value]) {
             if program.sketch().starts_with('@') { crate::path::name(program.sketch()) } else { program.sketch() };
         *program = unscoped.split('@').next().unwrap_or_default().into();
     }
-    let interpreter = (crate::path::extension(options.word(0)) == "py").then(|| Value::from("python"));
+    let is_python = crate::path::extension(options.word(0)) == "py";
+    if is_python && options.word(0).contains("://") {
+        analysis.breach(crate::rules::code::DOWNLOADED, "");
+    }
+    let interpreter = (is_python || options.word(0) == "-").then(|| Value::from("python"));
     let command: Vec<_> = interpreter.into_iter().chain(options.operands.iter().cloned()).collect();
     analysis.scoped(|analysis| {
         options.values("--env-file").for_each(|file| analysis.load_dotenv(file));

@@ -65,10 +65,16 @@ impl Analysis<'_> {
         Some(self.succeed())
     }
 
-    /// Prints words as `set -x` does. A variable that is only named as a secret is not taken to hold one.
+    /// Prints words as `set -x` does.
     pub(super) fn trace(&mut self, words: &[Value]) {
-        for word in words.iter().filter(|word| self.shell.settings.traces && word.known().is_none()).collect::<Vec<_>>()
-        {
+        if self.shell.settings.traces {
+            self.print_words(words);
+        }
+    }
+
+    /// Shows words in a program's diagnostics. A variable that is only named as a secret is not taken to hold one.
+    pub fn print_words<'v>(&mut self, words: impl IntoIterator<Item = &'v Value>) {
+        for word in words.into_iter().filter(|word| word.known().is_none()) {
             let is_there =
                 |source: &&Source| !matches!(source, Source::Variable(name) if self.world.var(name).is_none());
             self.print_error(Stream::unknown_from(word.sources.iter().filter(is_there).cloned().collect()));

@@ -4,9 +4,11 @@ use super::arithmetic::number_value;
 use super::ast::{Part, Word};
 use super::braces;
 use crate::analysis::{Analysis, Port};
+use crate::effect::Effect;
 use crate::pattern;
+use crate::rules::code::UNKNOWN_CODE;
 use crate::text::is_name;
-use crate::value::{HOLE, Value};
+use crate::value::{HOLE, Stream, Value};
 
 /// How a piece of text came to be in a word.
 #[derive(Clone, Copy, PartialEq)]
@@ -159,8 +161,15 @@ impl Analysis<'_> {
                 Part::Process { list, is_output } => {
                     let run = |this: &mut Self| this.scoped(|this| this.finish_shell(|this| this.list(list)));
                     let pipe = match is_output {
-                        // What the command will write there is not known yet, so it counts as printed.
-                        true => (self.with_input(crate::value::Stream::unknown(), run), self.pipe_to(Port::Model)).1,
+                        // What the command will write there is not known yet, so it counts as run or as printed.
+                        true => {
+                            let start = self.findings.len();
+                            self.with_input(Stream::unknown(), run);
+                            let runs_it = self.findings[start..].iter().any(
+                                |found| matches!(found.effect, Effect::Breach { rule, .. } if rule == UNKNOWN_CODE),
+                            );
+                            self.pipe_to(if runs_it { Port::Interpreter } else { Port::Model })
+                        }
                         false => {
                             let output = self.capture(run);
                             self.pipe_file(output)

@@ -39,6 +39,8 @@ pub struct Flow {
     returns: Option<Exits>,
     exits: Exits,
     is_testing: bool,
+    /// What `$_` holds.
+    last_argument: Option<Value>,
     /// Where each trap was set, for a block to point at.
     trap_sites: Vec<(Value, Span)>,
     /// Where the last command of the running pipeline starts, and where its first does.

@@ -20,11 +20,13 @@ type Hidden = (Rc<str>, Rc<Variable>);
 impl Analysis<'_> {
     pub(super) fn simple(&mut self, assignments: &[Assignment], words: &[Word], redirects: &[Redirect]) -> Outcome {
         if let Some(outcome) = self.declaration(words, redirects) {
+            self.flow.last_argument = None;
             return outcome;
         }
         self.has_substituted = false;
         let argv = self.command_words(words);
         self.trace(&argv);
+        self.flow.last_argument = None;
         if argv.is_empty() {
             assignments.iter().for_each(|assignment| self.assign(assignment));
             let succeeds = (!self.has_substituted).then_some(true);
@@ -50,6 +52,7 @@ impl Analysis<'_> {
                 this.change(&assignment.name, |variable| variable.is_exported = true);
             }
             let mut outcome = this.invoke(&argv);
+            this.flow.last_argument = argv.last().cloned();
             outcome.states().for_each(|state| restore(state, hidden.iter().rev().cloned()));
             outcome
         })

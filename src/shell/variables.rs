@@ -19,7 +19,7 @@ const MAX_CHOICES: usize = 4;
 /// Variables that a shell sets by itself, to what cannot be known here.
 const SET_BY_SHELL: &str = "RANDOM SRANDOM SECONDS LINENO BASHPID PPID UID EUID HOSTNAME OSTYPE MACHTYPE HOSTTYPE SHLVL
     EPOCHSECONDS EPOCHREALTIME PIPESTATUS FUNCNAME GROUPS OLDPWD BASH BASH_VERSION BASH_VERSINFO BASH_REMATCH
-    BASH_COMMAND BASH_LINENO SHELLOPTS DIRSTACK OPTIND COLUMNS LINES _";
+    BASH_COMMAND BASH_LINENO SHELLOPTS DIRSTACK OPTIND COLUMNS LINES";
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Key {
@@ -171,13 +171,14 @@ impl Analysis<'_> {
     pub(super) fn inherited(&self, name: &str) -> Content {
         let text = match self.shell.remote {
             Some(_) => (name == "HOME").then_some(crate::analysis::REMOTE_HOME),
-            None if listed("OLDPWD _ SHLVL", name) => None,
+            None if listed("OLDPWD SHLVL", name) => None,
             None => self.world.env.get(name).map(String::as_str),
         };
         let secret = || Value::unknown_from(vec![Source::Variable(name.into())]);
         match text {
             _ if name == ARGUMENTS => Content::Array(Array::default()),
             _ if name == "IFS" => Content::Scalar(" \t\n".into()),
+            _ if name == "_" => Content::Scalar(self.flow.last_argument.clone().unwrap_or_else(Value::unknown)),
             _ if !is_name(name) => Content::Unset,
             Some(text) if !text.is_empty() && secrets::is_secret_variable(name, text) => Content::Scalar(secret()),
             Some(text) => Content::Scalar(text.into()),

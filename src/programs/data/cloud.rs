@@ -69,8 +69,8 @@ pub const TOOLS: Table = tools! {
     "azcopy" AZURE => "rm|remove --recursive";
     "s3cmd" S3CMD previews: "-n" => "rb, del|rm -r|--recursive";
     "s5cmd" S3CMD => "rb, rm ... */*|*/**";
-    "rclone" RCLONE previews: "-n" => "purge !/tmp/*|./*,
-        delete !/tmp/*|./* !--include|--min-age|--max-age|--files-from|--filter";
+    "rclone" RCLONE previews: "-n" => "purge ~:,
+        delete ~: !--include|--min-age|--max-age|--files-from|--filter";
     "mc mcli" MINIO previews: "--fake" => "rb, rm -r|--recursive !--older-than";
     "gh" GITHUB valued: "-R --repo" => "repo|project|gist|issue delete";
     "glab" GITLAB valued: "-R --repo" => "repo|project|issue delete";

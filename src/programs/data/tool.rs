@@ -5,6 +5,7 @@
 //! | Term | Matches |
 //! |---|---|
 //! | `rm\|remove`, `db:drop*` | the next operand, in any letter case; only the first `*` is a wildcard |
+//! | `~:` | the next operand, if it contains this |
 //! | `...` | any number of operands |
 //! | `$` | the end of the operands |
 //! | `-v\|--volumes`, `--to=0` | an option that is on, or has that value |
@@ -120,6 +121,6 @@ fn has_option(options: &Options, term: &str) -> bool {
 fn is_any(word: &str, patterns: &str) -> bool {
     patterns.split('|').any(|pattern| match pattern.split_once('*') {
         Some((start, end)) => word.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
-        None => word == pattern,
+        None => pattern.strip_prefix('~').map_or(word == pattern, |part| word.contains(part)),
     })
 }

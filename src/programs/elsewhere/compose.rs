@@ -1,20 +1,51 @@
 //! What a Compose file says about where a service's files are.
 
 use crate::analysis::Analysis;
+use crate::places::secrets::names_a_secret;
+use crate::programs::filters::named_variables;
 use crate::programs::options::Options;
-use crate::value::{HOLE, Value};
+use crate::value::{HOLE, Source, Value};
 use crate::{path, yaml};
 
 const USUAL_FILES: &str = "compose.yaml compose.yml docker-compose.yaml docker-compose.yml";
 
-/// A service's mounts and working folder, as options for `run`.
-pub fn service_options(analysis: &Analysis, global: &Options, service: &str) -> Vec<Value> {
+fn compose_files(analysis: &Analysis, global: &Options) -> Vec<Value> {
     let mut files: Vec<_> = global.values("-f --file").cloned().collect();
     if files.is_empty() {
         let exists = |file: &Value| analysis.kind(&analysis.file(file)).is_some();
         let found = |names: &str| names.split(' ').map(Value::from).find(exists);
         files.extend([found(USUAL_FILES), found(&USUAL_FILES.replace(".y", ".override.y"))].into_iter().flatten());
     }
+    files
+}
+
+/// `config` prints the services with their `env_file`s read in, and with the variables of `.env` filled in.
+pub fn print_config(analysis: &mut Analysis, global: &Options) {
+    let options = Options::read(global.after(1), "--format -o --output");
+    if options.has_other_than("--format --resolve-image-digests --no-normalize --no-path-resolution --no-consistency") {
+        return;
+    }
+    for file in compose_files(analysis, global) {
+        let (text, named) = (analysis.read_text(&file), analysis.file(&file).named);
+        let beside = |name: &str| Value::from(path::join(path::parent(&named), name));
+        for (_, service) in yaml::parse(text.sketch()).get("services").entries.iter() {
+            for item in service.get("env_file").items() {
+                let name = if item.text.is_empty() { item.get("path").text } else { item.text.clone() };
+                analysis.print(analysis.read(&beside(&name)).obscured());
+            }
+        }
+        analysis.scoped(|analysis| {
+            analysis.load_dotenv(&global.value("--env-file").cloned().unwrap_or_else(|| beside(".env")));
+            let mut used = named_variables(analysis, &text.sketch().replace("${", "$"), "$").obscured();
+            used.sources.retain(|source| matches!(source, Source::Listed(name, _) if names_a_secret(name)));
+            analysis.print(used);
+        });
+    }
+}
+
+/// A service's mounts and working folder, as options for `run`.
+pub fn service_options(analysis: &Analysis, global: &Options, service: &str) -> Vec<Value> {
+    let files = compose_files(analysis, global);
     let Some(first) = files.first().map(|file| analysis.file(file).named) else { return Vec::new() };
     let (mut options, mut folder, mut project_mount) = (Vec::new(), None, None);
     for text in files.iter().map(|file| analysis.read_text(file)) {

@@ -39,6 +39,8 @@ pub fn compose(analysis: &mut Analysis, arguments: &[Value]) {
     if listed("run exec", global.word(0)) && !global.has("--dry-run") {
         let service = service_options(analysis, &global, Options::leading(global.after(1), RUN_VALUED).word(0));
         start(analysis, &[&global.operands[..1], &service, global.after(1)].concat(), DOCKER);
+    } else if listed("config convert", global.word(0)) {
+        super::compose::print_config(analysis, &global);
     }
 }
 

@@ -99,7 +99,8 @@ pub fn manager(analysis: &mut Analysis, call: &Call) {
                 run_with_hooks(analysis, package, name, arguments);
             }
         }
-        if !has_script && !is_npm {
+        // `env` is the one script that npm supplies itself.
+        if !has_script && (!is_npm || name == "env") {
             run_program(analysis, call.name, words);
         }
     });

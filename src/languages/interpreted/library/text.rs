@@ -2,7 +2,8 @@
 
 use super::{Arguments, Language, Machine, Object, collections, files};
 use crate::languages::interpreted::object::obscured;
-use crate::programs::{drops_values, key_names};
+use crate::programs::{drops_values, key_names, match_places};
+use crate::value::Source;
 use crate::value::{HOLE, Value};
 
 /// Longer text is not worked out.
@@ -93,6 +94,10 @@ pub fn split(machine: &mut Machine, arguments: &Arguments) -> Object {
         // A line of a listing is one path.
         _ if separator == "\0" && whole.value().is_some_and(|line| line.pick.is_some()) => {
             machine.heap.list([whole.clone()], false)
+        }
+        _ if separator == ":" && machine.stream(whole).sources.iter().any(|it| matches!(it, Source::Matches(..))) => {
+            let text = machine.stream(whole);
+            machine.heap.list([1, 2, 3].map(|fields| Object::unknown_from(match_places(&text, fields).sources)), false)
         }
         // The statements of a script are run one by one.
         _ if separator == ";" => machine.heap.list([whole.clone()], true),
