@@ -18,14 +18,26 @@ const SECRET_NAMES: &str = "pass pw passin passout storepass keypass requirepass
     secret-string secret-value secretaccesskey secretkey privatekey accesskey accountkey sharedaccesskey oauth2-bearer";
 /// Headers whose value is secret up to the end of the line.
 const SECRET_HEADERS: &str = "authorization proxy-authorization cookie set-cookie";
-/// Programs, with the options whose value is a secret. A `?` marks a value that is always attached.
-const SECRET_OPTIONS: [(&str, &str); 9] = [
-    ("mysql mysqldump mysqladmin mysqlimport mysqlsh mariadb mariadb-dump mariadb-admin 7z 7za rar unrar", "-p?"),
-    ("sshpass login twine mongo mongosh mongodump mongorestore mongoimport mongoexport cqlsh cypher-shell", "-p"),
-    ("redis-cli valkey-cli", "-a"),
-    ("sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool", "-P"),
-    ("ldapsearch ldapadd ldapmodify add-generic-password", "-w"),
-    ("ssh", ""),
+/// Programs, with the options and words that a secret follows. A `?` marks a value that is always attached,
+/// and a `!` one that never is.
+const SECRET_OPTIONS: [(&str, &str); 12] = [
+    (
+        "mysql mysqldump mysqlimport mysqlcheck mysqlshow mysqlpump mysqlslap mysqlbinlog mysqlsh mariadb mariadb-dump
+        mariadb-check 7z 7za 7zz rar unrar",
+        "-p?",
+    ),
+    ("mysqladmin mariadb-admin", "-p? password"),
+    (
+        "sshpass login twine mongo mongosh mongodump mongorestore mongoimport mongoexport mongostat mongotop cqlsh
+        cypher-shell beeline useradd usermod xfreerdp rdesktop evil-winrm create-keychain unlock-keychain",
+        "-p",
+    ),
+    ("redis-cli valkey-cli keydb-cli redis-benchmark", "-a AUTH auth requirepass"),
+    ("sqlcmd osql bcp zip unzip mosquitto_pub mosquitto_sub ipmitool", "-P"),
+    ("ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami add-generic-password add-internet-password", "-w"),
+    ("smbclient rpcclient lftp", "-U -u --user"),
+    ("openssl", "-k! -K!"),
+    ("ssh scp sftp rsync", ""),
     ("ssh-keygen", "-N -P"),
     ("secret", "-b --body --value"),
     ("curl http https xh", "-u -U -a -b --user --proxy-user --auth --cookie"),
@@ -78,7 +90,7 @@ impl<'a> Scanner<'a> {
                     self.at = self.at.max(secret.end);
                     self.secrets.push(secret);
                 }
-                self.note(word);
+                self.note(start, word);
             }
             b'\\' if self.quote != Some(b'\'') || rest.get(1) == Some(&b'n') => self.at += 1,
             quote @ (b'"' | b'\'') if self.quote.is_none_or(|open| open == quote) => {
@@ -94,8 +106,16 @@ impl<'a> Scanner<'a> {
     }
 
     /// Keeps what a word says about the words around it.
-    fn note(&mut self, word: &'a str) {
-        if let Some((_, options)) = SECRET_OPTIONS.iter().find(|(programs, _)| listed(programs, word)) {
+    fn note(&mut self, start: usize, word: &'a str) {
+        let program = word.trim_end_matches(".exe");
+        // An argument may be named like a program, as in `mysql -h login` or `curl example.com/login`.
+        let is_value = || {
+            let is_alone = self.text[..start].ends_with([' ', '\t', '"', '\'', '(']);
+            !self.options.is_empty() && (!is_alone || listed("-h -H --host -u --user -D", self.previous))
+        };
+        if let Some((_, options)) = SECRET_OPTIONS.iter().find(|(programs, _)| listed(programs, program))
+            && !is_value()
+        {
             self.options = options;
         }
         if matches!(word, "echo" | "printf") && self.text[self.at..].starts_with(' ') {
@@ -125,9 +145,11 @@ impl<'a> Scanner<'a> {
             return self.value(end + rest.starts_with('/').then_some(1)?);
         }
         let next = self.text.len() - rest.trim_start_matches([' ', '\t']).len();
-        for option in self.options.split(' ').filter(|_| word.starts_with('-')) {
+        for option in self.options.split_whitespace() {
             match option.trim_end_matches('?') {
-                _ if word == option => return self.value(next + usize::from(rest.starts_with('='))),
+                _ if word == option.trim_end_matches('!') => {
+                    return self.value(next + usize::from(rest.starts_with('=')));
+                }
                 short if short.len() == 2 && word.starts_with(short) => return self.value(start + 2),
                 _ => {}
             }
