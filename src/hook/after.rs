@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::perform;
-use crate::effect::Effect;
+use crate::effect::{Effect, Finding};
 use crate::fence::{Fence, Id};
 use crate::host::{Payload, Reply};
 use crate::places::Places;
@@ -15,7 +15,7 @@ use crate::world::World;
 const NETWORK_TOOLS: &str = "webfetch web_search mcp_call_tool mcp_read_resource";
 
 pub(super) fn reply(payload: &Payload, world: &World) -> Reply {
-    let (session, shell) = (payload.session(), payload.tool_input["shell_id"].as_str());
+    let (session, shell) = (payload.session(), payload.shell());
     let output = match &payload.tool_response["output"] {
         Json::Null => None,
         Json::String(text) => Some(text.clone()),
@@ -40,11 +40,22 @@ pub(super) fn reply(payload: &Payload, world: &World) -> Reply {
     })
 }
 
+/// Notes a shell that is about to be typed a command that fetches. Only now is a line that came in pieces known whole.
+pub(super) fn note_typed(payload: &Payload, findings: &[Finding], world: &World) {
+    if let Some(shell) = payload.shell().filter(|_| payload.tool_name == "write_to_process" && has_fetch(findings)) {
+        fenced_shells::add(world, payload.session(), shell);
+    }
+}
+
+fn has_fetch(findings: &[Finding]) -> bool {
+    findings.iter().any(|finding| matches!(finding.effect, Effect::Fetch))
+}
+
 /// A command that can no longer be analyzed, say because it removed its own folder, may have fetched.
 fn fetches(payload: &Payload, world: &World) -> bool {
     let places = Places::new(world);
     payload.action().is_ok_and(|action| match perform::findings(&action, &places, &Policy::load(&places)) {
-        Ok(findings) => findings.iter().any(|finding| matches!(finding.effect, Effect::Fetch)),
+        Ok(findings) => has_fetch(&findings),
         Err(_) => true,
     })
 }

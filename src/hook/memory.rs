@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use super::{Review, perform};
 use crate::analysis::Analysis;
-use crate::host::{Action, Exec, Keystroke, Payload, Typed, Unreadable};
+use crate::host::{Action, Exec, Keystroke, Payload, Unreadable};
 use crate::judge::{Block, judge};
 use crate::places::{Places, secrets};
 use crate::policy::Policy;
@@ -31,7 +31,7 @@ pub(super) struct Memory {
 impl Memory {
     /// The memory of the shell that a call writes to. If it cannot be stored, each call is judged alone.
     pub fn open(payload: &Payload, world: &World) -> Option<Self> {
-        let id = payload.tool_input["shell_id"].as_str().filter(|id| !id.is_empty())?;
+        let id = payload.shell()?;
         match payload.tool_name.as_str() {
             _ if payload.session() == DOCTOR_SESSION => None,
             "exec" | "write_to_process" => {
@@ -51,8 +51,8 @@ impl Memory {
         let call = Replay { action: &action, places, policy };
         let piece = match &action {
             Action::Exec(exec) => format!("{}\n", exec.command),
-            Action::Type(Typed { keystroke: Keystroke::Text(text), .. }) => text.clone(),
-            Action::Type(Typed { keystroke: Keystroke::Keys { erased, ends_line }, .. }) => {
+            Action::Type(Keystroke::Text(text)) => text.clone(),
+            Action::Type(Keystroke::Keys { erased, ends_line }) => {
                 erase(&mut self.shell.pieces, *erased);
                 if *ends_line { "\n".into() } else { String::new() }
             }
@@ -113,7 +113,7 @@ impl<'a> Replay<'a> {
             None if shell.flavor.is_some() => {
                 Action::Exec(Exec { command: text, flavor: shell.flavor.as_deref(), ..Exec::default() })
             }
-            None => Action::Type(Typed { shell_id: None, keystroke: Keystroke::Text(text.into()) }),
+            None => Action::Type(Keystroke::Text(text.into())),
         };
         perform::play(&action, self.places, self.policy, |analysis| {
             analysis.shell.remote = is_elsewhere.then(Default::default);

@@ -110,7 +110,10 @@ fn before(payload: &Payload, request: Option<Request>, world: &World) -> Reply {
         record.rescue(&places, true);
     }
     let reply = record.conclude(permission);
-    memory.into_iter().filter(|_| reply == Reply::Silent).for_each(Memory::save);
+    if reply == Reply::Silent {
+        memory.into_iter().for_each(Memory::save);
+        after::note_typed(payload, &review.findings, world);
+    }
     reply
 }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use crate::analysis::{Analysis, MAX_DEPTH};
 use crate::effect::{Code, Finding, Span};
 use crate::host::{Action, Exec, Keystroke, Search, Unreadable};
+use crate::languages::{dialect, interpreted, sql};
 use crate::path;
 use crate::pattern::LineSearch;
 use crate::places::Places;
@@ -26,27 +27,21 @@ pub(super) fn play<'a>(
 ) -> Result<Analysis<'a>, Unreadable> {
     let size = match action {
         Action::Exec(exec) => exec.command.len(),
-        Action::Type(typed) => {
-            if let Keystroke::Text(text) = &typed.keystroke {
-                text.len()
-            } else {
-                0
-            }
-        }
-        Action::Search(_) | Action::Files(_) => 0,
+        Action::Type(Keystroke::Text(text)) => text.len(),
+        Action::Type(_) | Action::Search(_) | Action::Files(_) => 0,
     };
     let mut analysis = Analysis::new(places, &places.world.start, size);
     analysis.wrappers.clone_from(&policy.custom.wrappers);
     prepare(&mut analysis);
     match action {
         Action::Exec(exec) => run(&mut analysis, exec)?,
-        Action::Type(typed) => {
-            if let Keystroke::Text(text) = &typed.keystroke {
-                crate::languages::sql::typed_line(&mut analysis, &known(text));
-                crate::languages::interpreted::typed_line(&mut analysis, &known(text));
-                crate::languages::dialect::run(&mut analysis, &known(text), None);
-            }
+        Action::Type(Keystroke::Text(text)) => {
+            let line = known(text);
+            sql::typed_line(&mut analysis, &line);
+            interpreted::typed_line(&mut analysis, &line);
+            dialect::run(&mut analysis, &line, None);
         }
+        Action::Type(_) => {}
         Action::Search(search) => search_contents(&mut analysis, search),
         Action::Files(uses) => {
             for used in uses {
@@ -78,7 +73,7 @@ fn run(analysis: &mut Analysis, exec: &Exec) -> Result<(), Unreadable> {
         analysis.export(name, known(value));
     }
     analysis.shell.settings.follow(exec.flavor.unwrap_or_default());
-    crate::languages::dialect::run(analysis, &known(exec.command), exec.flavor);
+    dialect::run(analysis, &known(exec.command), exec.flavor);
     Ok(())
 }
 

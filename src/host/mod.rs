@@ -7,12 +7,12 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 pub use tools::Search;
-pub use typed::{Keystroke, Typed};
+pub use typed::Keystroke;
 
 use crate::programs::FileUse;
 
 pub const MAX_PAYLOAD_BYTES: usize = 64 << 20;
-pub const MAX_COMMAND_BYTES: usize = 2 << 20;
+const MAX_COMMAND_BYTES: usize = 2 << 20;
 
 /// What Devin sends to a hook. Fields that are not listed are ignored.
 #[derive(Debug, Default, Deserialize)]
@@ -44,14 +44,13 @@ pub struct Exec<'p> {
     pub workdir: Option<&'p str>,
     pub env: Vec<(&'p str, &'p str)>,
     pub flavor: Option<&'p str>,
-    pub shell_id: Option<&'p str>,
 }
 
 /// What a call asks for.
 #[derive(Debug)]
 pub enum Action<'p> {
     Exec(Exec<'p>),
-    Type(Typed<'p>),
+    Type(Keystroke),
     Search(Search<'p>),
     Files(Vec<FileUse>),
 }
@@ -79,12 +78,17 @@ impl Payload {
         self.session_id.as_str().unwrap_or_default()
     }
 
+    /// The lasting shell that the call is for.
+    pub fn shell(&self) -> Option<&str> {
+        self.tool_input["shell_id"].as_str().filter(|id| !id.is_empty())
+    }
+
     pub fn action(&self) -> Result<Action<'_>, Unreadable> {
         let input = &self.tool_input;
         match self.tool_name.as_str() {
             "" => Err(Unreadable::Malformed("`tool_name` is empty".into())),
             "exec" => exec(input).map(Action::Exec),
-            "write_to_process" => Typed::read(input).map(Action::Type),
+            "write_to_process" => Keystroke::read(input).map(Action::Type),
             name => tools::action(name, input),
         }
     }
@@ -102,13 +106,7 @@ fn exec(input: &Json) -> Result<Exec<'_>, Unreadable> {
         .into_iter()
         .flatten()
         .filter_map(|(name, value)| Some((name.as_str(), value.as_str()?)));
-    Ok(Exec {
-        command,
-        workdir,
-        env: env.collect(),
-        flavor: input["shell_flavor"].as_str(),
-        shell_id: input["shell_id"].as_str(),
-    })
+    Ok(Exec { command, workdir, env: env.collect(), flavor: input["shell_flavor"].as_str() })
 }
 
 /// A field that holds code.

@@ -18,14 +18,8 @@ pub enum Keystroke {
     Keys { erased: usize, ends_line: bool },
 }
 
-#[derive(Debug)]
-pub struct Typed<'p> {
-    pub shell_id: Option<&'p str>,
-    pub keystroke: Keystroke,
-}
-
-impl<'p> Typed<'p> {
-    pub(super) fn read(input: &'p Json) -> Result<Self, Unreadable> {
+impl Keystroke {
+    pub(super) fn read(input: &Json) -> Result<Self, Unreadable> {
         let (plain, keyed) = (text(input, "text_input")?, text(input, "bytes_input")?);
         if plain.is_none() && keyed.is_none() {
             return Err(Unreadable::Malformed("`write_to_process` has neither `text_input` nor `bytes_input`".into()));
@@ -39,16 +33,15 @@ impl<'p> Typed<'p> {
         let raw_key = line.chars().find(|key| key.is_control() && !matches!(key, '\n' | '\t'));
         let presses =
             |names, raw: &[char]| keys.iter().filter(|key| listed(names, key)).count() + line.matches(raw).count();
-        let keystroke = match keys.first().cloned().or(raw_key.map(|key| key.escape_default().to_string())) {
-            None => Keystroke::Text(line),
+        Ok(match keys.first().cloned().or(raw_key.map(|key| key.escape_default().to_string())) {
+            None => Self::Text(line),
             Some(key) if has_text(&line) => return Err(Unreadable::Keys(format!("text is mixed with the key {key}"))),
-            Some(_) if presses("<C-c> <C-C> <C-u> <C-U>", &['\x03', '\x15']) > 0 => Keystroke::Interrupt,
-            Some(_) => Keystroke::Keys {
+            Some(_) if presses("<C-c> <C-C> <C-u> <C-U>", &['\x03', '\x15']) > 0 => Self::Interrupt,
+            Some(_) => Self::Keys {
                 erased: presses("<BS> <C-h> <C-H>", &['\x08', '\x7f']),
                 ends_line: presses("<C-m> <C-M> <C-j> <C-J>", &['\n']) > 0,
             },
-        };
-        Ok(Self { shell_id: input["shell_id"].as_str(), keystroke })
+        })
     }
 }
 

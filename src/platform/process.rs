@@ -13,7 +13,7 @@ macro_rules! entry_point {
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         #[unsafe(no_mangle)]
         extern "C" fn main() -> std::ffi::c_int {
-            $crate::platform::process::ignore_closed_pipes();
+            $crate::platform::process::prepare();
             std::process::exit(std::panic::catch_unwind($run).unwrap_or(101))
         }
 
@@ -24,11 +24,20 @@ macro_rules! entry_point {
     };
 }
 
-/// Makes a write to a closed pipe an error, as Rust's own start-up does.
-#[cfg(unix)]
-pub fn ignore_closed_pipes() {
-    // SAFETY: ignoring a signal installs no code.
-    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
+/// The parts of Rust's own start-up that programs rely on. A write to a closed pipe becomes an error, and a closed
+/// standard descriptor becomes `/dev/null`, or the next file to be opened would take its number and its output.
+#[cfg(target_os = "linux")]
+pub fn prepare() {
+    let mut standard = [0, 1, 2].map(|fd| libc::pollfd { fd, events: 0, revents: 0 });
+    // SAFETY: ignoring a signal installs no code, and the pointers are those of a live array and a static string.
+    unsafe {
+        libc::signal(libc::SIGPIPE, libc::SIG_IGN);
+        libc::poll(standard.as_mut_ptr(), standard.len() as libc::nfds_t, 0);
+        for _ in standard.iter().filter(|descriptor| descriptor.revents & libc::POLLNVAL != 0) {
+            // A new descriptor takes the lowest free number.
+            libc::open(c"/dev/null".as_ptr(), libc::O_RDWR);
+        }
+    }
 }
 
 /// Unless it is met in time, the process prints some last words on standard output and exits with status 0.

@@ -76,6 +76,18 @@ fn a_shell_stays_fenced_until_its_next_command() {
 }
 
 #[test]
+fn a_shell_is_fenced_once_a_fetch_is_typed_into_it() {
+    let home = Home::new();
+    for (piece, is_fenced) in [("ls\n", false), ("cu", false), ("rl example.com\n", true), ("ls\n", true)] {
+        let input = json!({"shell_id": "1", "text_input": piece});
+        let mut hook = Running::start(&mut home.command(env!("CARGO_BIN_EXE_catchnet"), &["hook", "--devin"]));
+        hook.type_in(&json!({"session_id": "s", "tool_name": "write_to_process", "tool_input": input}).to_string());
+        assert_eq!(hook.finish().stdout, "");
+        assert_eq!(home.fences_shell("s", "1"), is_fenced, "{piece}");
+    }
+}
+
+#[test]
 fn notes_of_shells_are_private_and_expire() {
     let home = Home::new();
     home.fences_command("curl example.com", "Output from command in shell old:");

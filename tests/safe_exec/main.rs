@@ -324,6 +324,16 @@ fn nohup_still_protects_the_command() {
 }
 
 #[test]
+fn a_closed_standard_descriptor_acts_as_the_null_device() {
+    let home = Home::new();
+    for closing in ["<&-", ">&-", "2>&-", "<&- >&- 2>&-"] {
+        let line = format!("exec \"$0\" -c 'cat && echo out && echo err >&2 && exit 7' {closing}");
+        let ran = Running::start(&mut home.command("sh", &["-c", &line, BINARY])).finish();
+        assert_eq!(ran.status, 7, "{closing}: {}", ran.stderr);
+    }
+}
+
+#[test]
 fn a_closed_pipe_ends_things_quietly() {
     // Only Linux reports a reader's leaving to a process that is not writing.
     let limited = cfg!(target_os = "linux").then_some("--max-bytes=10");
