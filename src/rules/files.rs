@@ -69,6 +69,6 @@ rules! {
     DISK_ERASE "disk.erase" Standard: "erase or repartition the disk {}", ASK,
         blocks "wipefs -a /dev/sdb", allows "wipefs /dev/sdb";
     RESCUE "rescue.failed" Standard: "lose files that git does not have and that could not be saved first: {}",
-        "Move them aside with mv instead, or remove only what is meant. The user can switch this rule off in the policy.",
+        "Move them aside with mv in a call of its own, or remove only what is meant. The user can switch this rule off in the policy.",
         blocks "", allows "";
 }

@@ -118,6 +118,7 @@ fn too_much_is_blocked_until_the_user_permits_it() {
     put_sparse(&machine, "data/huge", 257 << 20);
     let reason = machine.block("rm -r data").unwrap();
     assert!(reason.contains("with data they come to more than 256 MiB.\nRule: rescue.failed"), "{reason}");
+    assert!(reason.contains("with mv in a call of its own"), "{reason}");
     assert_eq!(machine.block("mv data data.old"), None);
     machine.permit("rm -r data");
     machine.allow(&exec("rm -r data"));
