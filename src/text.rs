@@ -42,12 +42,21 @@ pub fn printable(text: &str, limit: usize) -> String {
         match character {
             _ if count == limit => return shown + "…",
             HOLE => shown.push('…'),
-            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => shown.extend(character.escape_unicode()),
-            _ if character.is_control() => shown.extend(character.escape_default()),
+            _ if steers_terminal(character) => shown.extend(character.escape_default()),
             _ => shown.push(character),
         }
     }
     shown
+}
+
+/// [`printable`], however long.
+pub fn escaped(text: &str) -> String {
+    printable(text, usize::MAX)
+}
+
+/// Whether a character is a control, or turns the direction of the text around it.
+pub fn steers_terminal(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// `1 file`, `2 files`.

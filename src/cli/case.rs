@@ -1,6 +1,5 @@
 //! `catchnet case`: a logged call as a line of the corpus.
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use serde::Serialize;
@@ -86,8 +85,7 @@ impl Args {
             expect: self.expect,
             why,
         };
-        writeln!(anstream::stdout(), "{}", super::escape_controls(&serde_json::to_string(&case)?))?;
-        Ok(ExitCode::SUCCESS)
+        super::print(&(super::escape_controls(&serde_json::to_string(&case)?) + "\n"))
     }
 }
 

@@ -1,6 +1,5 @@
 //! `catchnet doctor`: whether the hook is installed and really answers.
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use anstyle::AnsiColor;
@@ -10,7 +9,7 @@ use crate::install::doctor::{Finding, Proof, Report, Severity, VERSION};
 use crate::install::{ConfigFile, HOST, probe};
 use crate::places::Places;
 use crate::policy::{Policy, Problem};
-use crate::text::printable;
+use crate::text::escaped;
 use crate::world::World;
 
 /// Check that the hook is installed, and prove that it works by running it as Devin CLI would
@@ -21,7 +20,7 @@ Exits 1 if it finds an error, and 0 if it finds at most warnings.
 Examples:
   catchnet doctor
   catchnet doctor --json | jq .findings")]
-pub struct Args {
+pub(super) struct Args {
     /// Check Devin CLI (the default, and the only host)
     #[arg(long)]
     devin: bool,
@@ -31,13 +30,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, world: &World) -> super::Result<ExitCode> {
+    pub(super) fn run(self, world: &World) -> super::Result<ExitCode> {
         let config = ConfigFile::load(&ConfigFile::path(world)).map(|file| file.config);
         let mut report = Report::of(config, &probe::run_in_shell);
         report.findings.extend(policy_findings(&Policy::load(&Places::new(world))));
         let text = if self.json { as_json(&report)? } else { render(&report) + "\n" };
-        write!(anstream::stdout(), "{text}")?;
-        Ok(if report.is_healthy() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        super::finish(&text, report.is_healthy())
     }
 }
 
@@ -67,7 +65,7 @@ pub fn render(report: &Report) -> String {
         (true, true) => "configured",
         (true, false) => "configured, without output fencing",
     };
-    let config = printable(&report.config, usize::MAX);
+    let config = escaped(&report.config);
     let heading = format!("Catchnet {VERSION}\n{HOST}: {state}\n  config  {config}");
     let green = AnsiColor::Green.on_default();
     let passed = report.passed.iter().map(|Proof { probe, milliseconds }| {

@@ -1,6 +1,5 @@
 //! `catchnet install` and `catchnet uninstall`.
 
-use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -10,7 +9,7 @@ use similar::{ChangeTag, TextDiff};
 use crate::install::binaries::{self, Binaries};
 use crate::install::{Config, ConfigFile, HOST, Role, doctor};
 use crate::platform::System;
-use crate::text::printable;
+use crate::text::escaped;
 use crate::world::World;
 
 /// Register the hook in Devin CLI's config, leaving the rest of the file as it is
@@ -20,12 +19,15 @@ Examples:
   catchnet install --devin              Register the hook, or repair it
   catchnet install --devin --dry-run    Show what would change
   catchnet install --devin --no-fence   Check calls, but leave their output alone")]
-pub struct Args {
+pub(super) struct Args {
     #[command(flatten)]
     options: Options,
-    /// Do not fence output that comes from the network (leave out the PostToolUse entry)
+    /// Do not fence output that comes from the network (leave out the PostToolUse entry); later installs keep this
     #[arg(long)]
     no_fence: bool,
+    /// Fence output again after --no-fence
+    #[arg(long, conflicts_with = "no_fence")]
+    fence: bool,
 }
 
 /// Remove the hook from Devin CLI's config, leaving the rest of the file as it is
@@ -34,7 +36,7 @@ pub struct Args {
 Examples:
   catchnet uninstall --devin             Remove the hook
   catchnet uninstall --devin --dry-run   Show what would change")]
-pub struct UninstallArgs {
+pub(super) struct UninstallArgs {
     #[command(flatten)]
     options: Options,
 }
@@ -50,10 +52,11 @@ struct Options {
 }
 
 impl Args {
-    pub fn run(self, world: &World) -> super::Result<ExitCode> {
+    pub(super) fn run(self, world: &World) -> super::Result<ExitCode> {
         let file = ConfigFile::load(&ConfigFile::path(world))?;
         let Binaries { hook, copies } = Binaries::choose(world)?;
-        let roles = if self.no_fence { &[Role::Guard][..] } else { &Role::ALL };
+        let stays_unfenced = !self.fence && !self.no_fence && file.config.survey()?.declines_fence();
+        let roles = if self.no_fence || stays_unfenced { &[Role::Guard][..] } else { &Role::ALL };
         let new = file.config.installed(System::CURRENT, &hook.to_string_lossy(), roles)?;
         let changes = new.text != file.config.text;
         if changes && !self.options.dry_run {
@@ -78,22 +81,26 @@ impl Args {
             true => self.options.apply(&file, &new, "Installed the hook in")?,
             false => format!("The hook is already installed in {}", shown(&new.path)),
         });
+        if stays_unfenced {
+            lines.push("Output fencing stays off. `catchnet install --devin --fence` turns it on.".into());
+        }
         if let Some(folder) = hook.parent().filter(|_| !copies.is_empty() && !binaries::is_on_path(world, &hook)) {
             lines.push(format!("To run catchnet and safe-exec by name, add {} to PATH.", shown(folder)));
         }
         lines.extend(doctor::remarks(&new.survey()?).iter().map(super::doctor::finding));
-        print(&lines.join("\n"))
+        super::print(&(lines.join("\n") + "\n"))
     }
 }
 
 impl UninstallArgs {
-    pub fn run(self, world: &World) -> super::Result<ExitCode> {
+    pub(super) fn run(self, world: &World) -> super::Result<ExitCode> {
         let file = ConfigFile::load(&ConfigFile::path(world))?;
         let new = file.config.uninstalled()?;
-        print(&match new.text != file.config.text {
+        let outcome = match new.text != file.config.text {
             true => self.options.apply(&file, &new, "Removed the hook from")?,
             false => format!("The hook is not installed in {}", shown(&new.path)),
-        })
+        };
+        super::print(&(outcome + "\n"))
     }
 }
 
@@ -108,13 +115,8 @@ impl Options {
     }
 }
 
-fn print(text: &str) -> super::Result<ExitCode> {
-    writeln!(anstream::stdout(), "{text}")?;
-    Ok(ExitCode::SUCCESS)
-}
-
 fn shown(path: impl AsRef<Path>) -> String {
-    printable(&path.as_ref().to_string_lossy(), usize::MAX)
+    escaped(&path.as_ref().to_string_lossy())
 }
 
 /// A coloured unified diff, in which nothing from the file can steer the terminal.
@@ -130,7 +132,7 @@ pub fn diff(old: &Config, new: &Config) -> String {
                 ChangeTag::Equal => Style::new(),
             };
             let columns = change.value().trim_end_matches(['\r', '\n']).split('\t');
-            let line = columns.map(|column| printable(column, usize::MAX)).collect::<Vec<_>>().join("\t");
+            let line = columns.map(escaped).collect::<Vec<_>>().join("\t");
             let ending = match change.value() {
                 _ if change.missing_newline() => "\n\\ No newline at end of file\n",
                 line if line.ends_with("\r\n") => "\r\n",

@@ -1,6 +1,5 @@
 //! `catchnet logs`: recent verdicts.
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -9,7 +8,7 @@ use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, civil};
 
 use crate::store::log::{self, Entry, Outcome, Query};
-use crate::text::printable;
+use crate::text::{escaped, printable};
 use crate::world::World;
 use crate::{path, platform};
 
@@ -70,8 +69,7 @@ impl Args {
             [] => format!("No {} found.\n", if all { "calls" } else { "blocks" }),
             _ => table(&entries),
         };
-        write!(anstream::stdout(), "{text}")?;
-        Ok(ExitCode::SUCCESS)
+        super::print(&text)
     }
 }
 
@@ -135,7 +133,7 @@ pub(super) fn details(entry: &Entry) -> String {
     }
     let bold = Style::new().bold();
     let row = |(label, text): (&str, &String)| {
-        let lines = Vec::from_iter(text.split('\n').map(|line| printable(line, usize::MAX)));
+        let lines = Vec::from_iter(text.split('\n').map(escaped));
         format!("{bold}{label:9}{bold:#} {}\n", lines.join("\n          "))
     };
     rows.into_iter().filter(|(_, text)| !text.is_empty()).map(row).collect()

@@ -16,14 +16,15 @@ mod status;
 mod trust;
 
 use std::error::Error;
-use std::io;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::text::steers_terminal;
 use crate::world::World;
 
-pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// A safety net for coding agents: stops tool calls that would destroy work or reveal a secret
 #[derive(Parser)]
@@ -85,6 +86,18 @@ pub fn main() -> ExitCode {
     })
 }
 
+/// Prints a command's output and gives its status, which a reader that has left does not change.
+fn finish(text: &str, succeeded: bool) -> Result<ExitCode> {
+    match write!(anstream::stdout(), "{text}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
+    }
+}
+
+fn print(text: &str) -> Result<ExitCode> {
+    finish(text, true)
+}
+
 /// A value as indented JSON, with a final newline.
 fn json(value: &impl serde::Serialize) -> Result<String> {
     Ok(escape_controls(&serde_json::to_string_pretty(value)?) + "\n")
@@ -95,7 +108,7 @@ fn escape_controls(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());
     for character in json.chars() {
         match character {
-            '\u{7f}'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+            _ if character != '\n' && steers_terminal(character) => {
                 escaped += &format!("\\u{:04x}", u32::from(character));
             }
             _ => escaped.push(character),

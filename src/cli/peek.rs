@@ -1,12 +1,11 @@
 //! `catchnet peek`: the names in a dotenv file, without their values.
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::places::Places;
 use crate::policy::{Policy, files};
-use crate::text::printable;
+use crate::text::escaped;
 use crate::world::World;
 use crate::{dotenv, path, platform};
 
@@ -26,7 +25,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, world: &World) -> super::Result<ExitCode> {
         let named = path::anchor(&world.start, &platform::from_native(&self.file));
-        let (real, shown) = (world.resolve(&named), printable(&self.file.to_string_lossy(), usize::MAX));
+        let (real, shown) = (world.resolve(&named), escaped(&self.file.to_string_lossy()));
         let policy = Policy::load(&Places::new(world));
         if policy.denies(&real) || policy.denies(&path::join("/", &named)) {
             return Err(format!("The policy puts {shown} off limits.").into());
@@ -38,7 +37,6 @@ impl Args {
         if !is_dotenv || dotenv::entries(&text).is_empty() && !dotenv::has_only_one_line_values(&text) {
             return Err(format!("{shown} is not a dotenv file, such as .env or app.env, so nothing is shown.").into());
         }
-        write!(anstream::stdout(), "{}", dotenv::masked(&text))?;
-        Ok(ExitCode::SUCCESS)
+        super::print(&dotenv::masked(&text))
     }
 }

@@ -1,6 +1,5 @@
 //! `catchnet rescued`: what was saved before it was deleted or overwritten.
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use anstyle::Style;
@@ -10,7 +9,7 @@ use serde::Serialize;
 use crate::places::Places;
 use crate::policy::Policy;
 use crate::store::rescue::{self, Cause, Rescue, Store};
-use crate::text::printable;
+use crate::text::{escaped, printable};
 use crate::world::World;
 
 /// List the files that were saved before a delete or an overwrite, newest first
@@ -56,13 +55,12 @@ impl Args {
             _ if self.json => super::json(&rows)?,
             [] if rescues.is_empty() => format!("Nothing was rescued in the last {} days.\n", policy.rescue_days()),
             [row] if self.id.is_some() => {
-                let files = row.files.iter().map(|file| format!("  {}\n", printable(file, usize::MAX)));
+                let files = row.files.iter().map(|file| format!("  {}\n", escaped(file)));
                 table(&rows) + &files.collect::<String>()
             }
             _ => table(&rows),
         };
-        write!(anstream::stdout(), "{text}")?;
-        Ok(ExitCode::SUCCESS)
+        super::print(&text)
     }
 }
 

@@ -1,6 +1,5 @@
 //! `catchnet restore`: put rescued files back.
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -9,7 +8,7 @@ use crate::places::Places;
 use crate::policy::Policy;
 use crate::rescue::{Outcome, Rescuer, Restorer};
 use crate::store::rescue::Item;
-use crate::text::{counted, printable};
+use crate::text::{counted, escaped, printable};
 use crate::world::World;
 use crate::{path, platform};
 
@@ -62,7 +61,7 @@ impl Args {
         let (id, mut text) = (printable(&rescue.id, 12), String::new());
         let (mut restored, mut unchanged) = (0, 0);
         for (file, outcome) in &outcomes {
-            let file = printable(path::below(file, &world.start).unwrap_or(file), usize::MAX);
+            let file = escaped(path::below(file, &world.start).unwrap_or(file));
             match outcome {
                 Outcome::Restored if restored < NAMED => {
                     restored += 1;
@@ -85,7 +84,6 @@ impl Args {
             let files = counted(rescue.left_to_git, "more file");
             text += &format!("Git holds {files}. {FROM_GIT}\n");
         }
-        write!(anstream::stdout(), "{text}")?;
-        Ok(if restored + unchanged == outcomes.len() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        super::finish(&text, restored + unchanged == outcomes.len())
     }
 }

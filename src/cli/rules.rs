@@ -1,7 +1,6 @@
 //! `catchnet rules`: every rule, and the tests that rulebooks carry.
 
 use std::fmt::Write as _;
-use std::io::Write;
 use std::process::ExitCode;
 
 use anstyle::Style;
@@ -15,7 +14,7 @@ use crate::policy::Policy;
 use crate::policy::custom::Book;
 use crate::policy::format::{BookTest, Expectation};
 use crate::rules::{self, Rule};
-use crate::text::printable;
+use crate::text::escaped;
 use crate::world::World;
 
 /// List every rule, with its reason and examples
@@ -68,8 +67,7 @@ impl Args {
             None if self.json => (super::json(&list(&policy))?, true),
             None => (render(&list(&policy))?, true),
         };
-        write!(anstream::stdout(), "{text}")?;
-        Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        super::finish(&text, passed)
     }
 }
 
@@ -113,9 +111,9 @@ fn render(rules: &[Listed]) -> super::Result<String> {
     let (mut text, bold) = (String::new(), Style::new().bold());
     for Listed { id, level, enabled, reason, instead, blocks, allows, kinds, .. } in rules {
         writeln!(text, "{bold}{id}{bold:#} ({level}, {})", if *enabled { "on" } else { "off" })?;
-        writeln!(text, "  {} {instead}", printable(reason, usize::MAX))?;
+        writeln!(text, "  {} {instead}", escaped(reason))?;
         for (label, examples) in [("blocks", blocks), ("allows", allows)] {
-            examples.iter().try_for_each(|example| writeln!(text, "  {label}  {}", printable(example, usize::MAX)))?;
+            examples.iter().try_for_each(|example| writeln!(text, "  {label}  {}", escaped(example)))?;
         }
         kinds.chunks(3).try_for_each(|kinds| writeln!(text, "  kinds   {}", kinds.join(" ")))?;
         writeln!(text)?;
@@ -131,9 +129,9 @@ fn verify(places: &Places, policy: &Policy) -> super::Result<(String, bool)> {
     }
     for book in &policy.custom.books {
         let faults = Vec::from_iter(book.tests.iter().filter_map(|test| test_fault(book, test, places, policy)));
-        let (rules, tests, path) = (book.rules.len(), book.tests.len(), printable(&book.path, usize::MAX));
+        let (rules, tests, path) = (book.rules.len(), book.tests.len(), escaped(&book.path));
         writeln!(text, "{path}\n  rules: {rules}, tests: {tests}, failed: {}", faults.len())?;
-        faults.iter().try_for_each(|fault| writeln!(text, "  {}", printable(fault, usize::MAX)))?;
+        faults.iter().try_for_each(|fault| writeln!(text, "  {}", escaped(fault)))?;
         passed &= faults.is_empty();
     }
     if policy.custom.books.is_empty() {

@@ -1,7 +1,6 @@
 //! `catchnet status`: what is in force, and why.
 
 use std::fmt::Write as _;
-use std::io::Write;
 use std::process::ExitCode;
 
 use anstyle::Style;
@@ -16,7 +15,7 @@ use crate::policy::Policy;
 use crate::store::log::{self, Query};
 use crate::store::permissions::{self, Permission};
 use crate::store::rescue;
-use crate::text::printable;
+use crate::text::{escaped, printable};
 use crate::world::World;
 
 /// Show whether the hook is installed, each setting and its source, permissions, and the week's blocks and rescues
@@ -90,8 +89,7 @@ impl Args {
             findings,
         };
         let text = if self.json { super::json(&status)? } else { status.render()? };
-        write!(anstream::stdout(), "{text}")?;
-        Ok(ExitCode::SUCCESS)
+        super::print(&text)
     }
 }
 
@@ -101,14 +99,14 @@ fn failure(subject: &'static str, error: &impl ToString) -> Finding {
 
 impl Status<'_> {
     fn render(&self) -> super::Result<String> {
-        let (bold, whole) = (Style::new().bold(), |text| printable(text, usize::MAX));
+        let bold = Style::new().bold();
         let hook = if self.installed { "installed" } else { "not installed; run `catchnet install --devin`" };
         let mut text = format!("Catchnet {}\n", self.version);
         writeln!(text, "Hook          {hook}")?;
         writeln!(text, "Level         {}", self.level)?;
         for ProjectPolicy { path, trusted } in &self.project_policies {
             let trust = if *trusted { "trusted" } else { "not trusted, so it can only tighten" };
-            writeln!(text, "Project       {} ({trust})", whole(path))?;
+            writeln!(text, "Project       {} ({trust})", escaped(path))?;
         }
         writeln!(text, "Custom rules  {}", self.custom_rules)?;
         writeln!(text, "Blocks        {} in the last 7 days", self.blocks_this_week)?;
@@ -116,7 +114,7 @@ impl Status<'_> {
 
         writeln!(text, "\n{bold}Settings{bold:#}")?;
         let rows = Vec::from_iter(self.settings.iter().map(|Setting { key, value, source }| {
-            [whole(key), value.as_str().map_or_else(|| value.to_string(), whole), whole(source)]
+            [escaped(key), value.as_str().map_or_else(|| value.to_string(), escaped), escaped(source)]
         }));
         let [keys, values] = [0, 1].map(|column| rows.iter().map(|row| row[column].len().min(60)).max().unwrap_or(0));
         for [key, value, source] in &rows {
@@ -127,7 +125,7 @@ impl Status<'_> {
         }
         for Permission { id, always, command, folder, .. } in &self.permissions {
             let kind = if *always { "always" } else { "once" };
-            writeln!(text, "  {}  {kind:6}  {}  in {}", whole(id), printable(command, 80), whole(folder))?;
+            writeln!(text, "  {}  {kind:6}  {}  in {}", escaped(id), printable(command, 80), escaped(folder))?;
         }
         for (count, finding) in self.findings.iter().enumerate() {
             writeln!(text, "{}{}", if count == 0 { "\n" } else { "" }, super::doctor::finding(finding))?;

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use crate::places::Places;
 use crate::policy::{Policy, files};
-use crate::text::printable;
+use crate::text::escaped;
 use crate::world::World;
 
 /// Let this project's policy file, as it is now, loosen your own policy
@@ -27,7 +27,7 @@ impl Args {
     pub fn run(self, world: &World) -> super::Result<ExitCode> {
         let (policy, mut out) = (Policy::load(&Places::new(world)), anstream::stdout());
         let project = policy.projects.last().ok_or("There is no .catchnet/policy.json in this folder or above it.")?;
-        let path = printable(&project.document.path, usize::MAX);
+        let path = escaped(&project.document.path);
         if self.revoke {
             files::distrust(world, &project.document)
                 .map_err(|error| format!("Failed to revoke the trust: {error}"))?;

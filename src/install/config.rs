@@ -1,6 +1,9 @@
 //! The text of Devin's config: which hooks it holds, and what it becomes with ours put in or taken out.
 
+use std::collections::BTreeMap;
+
 use jsonc_parser::ast::{Array, Object, ObjectProp, Value};
+use jsonc_parser::common::Ranged;
 use serde_json::json;
 
 use super::entry::{Entry, OurCommand, Role};
@@ -8,6 +11,20 @@ use super::splice::{self, Edit, List, Style};
 use super::{Error, Problem};
 use crate::jsonc;
 use crate::platform::System;
+
+/// How our entry spells its matcher under a `PostToolUse` key that was there, empty, before it. The space tells
+/// uninstall to leave the key: a comment would break plain JSON, and Devin might refuse a key of our own.
+const FOUND_EMPTY: &str = r#""matcher" :"#;
+
+/// Whose the `PostToolUse` key is.
+#[derive(Clone, Copy, PartialEq)]
+enum FenceKey {
+    /// It is there only to hold our entry.
+    Ours,
+    FoundEmpty,
+    /// It is missing, or holds something of the user's.
+    Other,
+}
 
 /// A config whose shape allows our entry to be added.
 #[derive(Clone, Debug)]
@@ -40,6 +57,11 @@ pub struct Survey {
 impl Survey {
     pub fn has(&self, role: Role) -> bool {
         self.ours.iter().any(|handler| handler.role == role)
+    }
+
+    /// Whether an install left the fence out. A guard with no fallback was written by hand, and shows no such choice.
+    pub fn declines_fence(&self) -> bool {
+        !self.has(Role::Fence) && self.ours.iter().any(|handler| handler.command.fails_closed)
     }
 }
 
@@ -103,66 +125,97 @@ impl Config {
     /// This config with exactly one good entry for each of `roles`, running `binary`, and no other of ours.
     pub fn installed(&self, system: System, binary: &str, roles: &[Role]) -> Result<Self, Error> {
         let [binary, path] = [binary, &self.path].map(|path| system.for_shell(path));
-        let wanted: Vec<_> = roles.iter().map(|&role| (role, Entry::new(role, &binary, &path))).collect();
-        let mut config = self.keeping_only(&wanted)?;
-        if config.root()?.is_none() {
-            let (text, newline) = (&self.text, splice::newline(&self.text));
-            let ends_line = text.trim_start_matches('\u{feff}').is_empty() || text.ends_with(['\n', '\r']);
-            config.text.extend([if ends_line { "" } else { newline }, "{}", newline]);
-        }
-        for (role, entry) in &wanted {
-            // Each round adds the outermost part that is missing.
-            while config.edit(|config, root| config.next_addition(root, *role, entry))? {}
-        }
-        Ok(config)
+        self.with_only(&Vec::from_iter(roles.iter().map(|&role| (role, Entry::new(role, &binary, &path)))))
     }
 
     /// This config with no handler of ours.
     pub fn uninstalled(&self) -> Result<Self, Error> {
-        self.keeping_only(&[])
+        self.with_only(&[])
     }
 
-    fn next_addition(&self, root: &Object, role: Role, entry: &Entry) -> Result<Vec<Edit>, Error> {
-        let (text, style) = (&self.text, Style::of(&self.text, root));
-        Ok(match (hooks(root), self.entries(root, role)?) {
-            (None, _) => List::of_object(text, root).append(&style, Some("hooks"), &json!({})),
-            (Some(hooks), None) => List::of_object(text, hooks).append(&style, Some(role.event()), &json!([])),
+    /// Edits in rounds, each on a fresh parse, until the `wanted` entries are there and nothing else of ours is.
+    fn with_only(&self, wanted: &[(Role, Entry)]) -> Result<Self, Error> {
+        let (mut config, mut fence_key) = (self.clone(), None);
+        loop {
+            let edits = match config.root()? {
+                Some(root) => {
+                    let fence_key = *fence_key.get_or_insert_with(|| config.fence_key(&root));
+                    config.next_edits(&root, wanted, fence_key)?
+                }
+                None if wanted.is_empty() => Vec::new(),
+                None => vec![splice::first_object(&config.text)],
+            };
+            if edits.is_empty() {
+                return Ok(config);
+            }
+            config.text = splice::apply(&config.text, &edits);
+        }
+    }
+
+    fn next_edits(&self, root: &Object, wanted: &[(Role, Entry)], fence_key: FenceKey) -> Result<Vec<Edit>, Error> {
+        let mut edits = self.leave_shared_groups(root);
+        if edits.is_empty() {
+            edits = self.remove_entries(root, wanted);
+        }
+        if edits.is_empty() && fence_key == FenceKey::Ours && wanted.iter().all(|(role, _)| *role != Role::Fence) {
+            edits.extend(hooks(root).and_then(|hooks| self.drop_fence_key(hooks)));
+        }
+        for (role, entry) in wanted {
+            if edits.is_empty() {
+                edits = self.add(root, *role, entry, fence_key)?;
+            }
+        }
+        Ok(edits)
+    }
+
+    /// Takes our handlers out of the groups that hold others too.
+    fn leave_shared_groups(&self, root: &Object) -> Vec<Edit> {
+        let entries = events(root).flat_map(|(_, entries)| &entries.elements);
+        let shared = entries.filter(|entry| !is_all_ours(entry)).filter_map(handlers);
+        let edits = shared.filter_map(|handlers| {
+            List::of_array(&self.text, handlers).remove(&Vec::from_iter(handlers.elements.iter().map(is_ours)))
+        });
+        edits.collect()
+    }
+
+    /// Removes every entry of ours but the first copy of each `wanted` one.
+    fn remove_entries(&self, root: &Object, wanted: &[(Role, Entry)]) -> Vec<Edit> {
+        let edits = events(root).filter_map(|(role, entries)| {
+            let wanted = wanted.iter().find(|(wanted, _)| Some(*wanted) == role);
+            let good = wanted.and_then(|(_, entry)| position(entries, entry));
+            let all = entries.elements.iter().enumerate();
+            let doomed: Vec<_> = all.map(|(index, entry)| Some(index) != good && is_all_ours(entry)).collect();
+            List::of_array(&self.text, entries).remove(&doomed)
+        });
+        edits.collect()
+    }
+
+    /// Adds `entry` if it is missing, with the keys that lead to it.
+    fn add(&self, root: &Object, role: Role, entry: &Entry, fence_key: FenceKey) -> Result<Vec<Edit>, Error> {
+        let (text, style, event) = (&self.text, Style::of(&self.text, root), role.event());
+        let mut edits = match (hooks(root), self.entries(root, role)?) {
+            (None, _) => List::of_object(text, root).append(&style, Some("hooks"), &BTreeMap::from([(event, [entry])])),
+            (Some(hooks), None) => List::of_object(text, hooks).append(&style, Some(event), &[entry]),
             (_, Some(entries)) if position(entries, entry).is_some() => Vec::new(),
             (_, Some(entries)) => List::of_array(text, entries).append(&style, None, entry),
-        })
+        };
+        if let Some(Edit(_, added)) = edits.last_mut().filter(|_| fence_key == FenceKey::FoundEmpty) {
+            *added = added.replacen(r#""matcher":"#, FOUND_EMPTY, 1);
+        }
+        Ok(edits)
     }
 
-    /// Removes every handler of ours but the first copy of each `wanted` entry.
-    fn keeping_only(&self, wanted: &[(Role, Entry)]) -> Result<Self, Error> {
-        let wanted = |role| wanted.iter().find(|(wanted, _)| Some(*wanted) == role).map(|(_, entry)| entry);
-        let mut config = self.clone();
-        config.edit(|config, root| {
-            let entries = events(root).flat_map(|(_, entries)| &entries.elements);
-            let shared = entries.filter(|entry| !is_all_ours(entry)).filter_map(handlers);
-            let edits = shared.filter_map(|handlers| {
-                let doomed: Vec<_> = handlers.elements.iter().map(is_ours).collect();
-                List::of_array(&config.text, handlers).remove(&doomed)
-            });
-            Ok(edits.collect())
-        })?;
-        let mut emptied_fence = false;
-        config.edit(|config, root| {
-            let edits = events(root).filter_map(|(role, entries)| {
-                let good = wanted(role).and_then(|entry| position(entries, entry));
-                let all = entries.elements.iter().enumerate();
-                let doomed: Vec<_> = all.map(|(index, entry)| Some(index) != good && is_all_ours(entry)).collect();
-                let edit = List::of_array(&config.text, entries).remove(&doomed)?;
-                emptied_fence |= role == Some(Role::Fence) && !doomed.contains(&false);
-                Some(edit)
-            });
-            Ok(edits.collect())
-        })?;
-        if emptied_fence && wanted(Some(Role::Fence)).is_none() {
-            config.edit(|config, root| {
-                Ok(hooks(root).and_then(|hooks| config.drop_fence_key(hooks)).into_iter().collect())
-            })?;
+    fn fence_key(&self, root: &Object) -> FenceKey {
+        let is_marked = |entry: &Value| {
+            // A formatter that puts a space before every colon has marked nothing.
+            entry.text(&self.text).contains(FOUND_EMPTY) && entry.text(&self.text).contains(r#""hooks":"#)
+        };
+        match self.entries(root, Role::Fence).ok().flatten().map(|entries| &entries.elements) {
+            Some(entries) if !entries.iter().all(is_all_ours) => FenceKey::Other,
+            Some(entries) if entries.is_empty() || entries.iter().any(is_marked) => FenceKey::FoundEmpty,
+            Some(_) => FenceKey::Ours,
+            None => FenceKey::Other,
         }
-        Ok(config)
     }
 
     /// The key stays if it holds a comment, or if dropping it would bring an earlier copy to life.
@@ -171,15 +224,6 @@ impl Config {
         let is_bare = |event: &ObjectProp| event.name.as_str() == name && !splice::has_comment(&self.text, event);
         let doomed: Vec<_> = hooks.properties.iter().map(is_bare).collect();
         List::of_object(&self.text, hooks).remove(&doomed).filter(|_| named(hooks, name).count() == 1)
-    }
-
-    /// Applies the edits that `plan` finds, and says whether there were any.
-    fn edit(&mut self, plan: impl FnOnce(&Self, &Object) -> Result<Vec<Edit>, Error>) -> Result<bool, Error> {
-        let edits = self.root()?.map(|root| plan(self, &root)).transpose()?.unwrap_or_default();
-        if !edits.is_empty() {
-            self.text = splice::apply(&self.text, &edits);
-        }
-        Ok(!edits.is_empty())
     }
 }
 

@@ -73,6 +73,6 @@ impl fmt::Display for Error {
             Problem::Write(reason) => format!("Failed to write {config}: {reason}. The file is unchanged."),
             Problem::Changed => format!("{config} was changed by another program, so nothing was written. Try again."),
         };
-        out.write_str(&text::printable(&message, usize::MAX))
+        out.write_str(&text::escaped(&message))
     }
 }

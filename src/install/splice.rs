@@ -26,6 +26,12 @@ pub fn apply(text: &str, edits: &[Edit]) -> String {
     edited + &text[at..]
 }
 
+/// Gives an empty object to a text that holds at most comments.
+pub fn first_object(text: &str) -> Edit {
+    let ends_line = text.trim_start_matches('\u{feff}').is_empty() || text.ends_with(LINE_ENDS);
+    Edit(text.len()..text.len(), [if ends_line { "" } else { newline(text) }, "{}", newline(text)].concat())
+}
+
 /// How a file lays out its values.
 pub struct Style<'a> {
     newline: &'a str,
@@ -188,7 +194,7 @@ fn split_line(text: &str) -> Option<(&str, &str, &str)> {
 }
 
 /// The first line ending in `text`.
-pub fn newline(text: &str) -> &str {
+fn newline(text: &str) -> &str {
     split_line(text).map_or("\n", |(_, ending, _)| ending)
 }
 

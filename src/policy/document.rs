@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value as Json, json};
 
 use crate::jsonc;
-use crate::text::printable;
+use crate::text::{escaped, printable};
 
 #[derive(Debug, Default)]
 pub struct Document {
@@ -110,7 +110,7 @@ impl fmt::Display for Problem {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let line = self.document.line(&self.way).map(|line| format!(":{line}")).unwrap_or_default();
         let key = if self.way.is_empty() { String::new() } else { format!(": {}", describe(&self.way)) };
-        write!(out, "{}{line}{key}: {}", printable(&self.document.path, usize::MAX), printable(&self.message, 300))
+        write!(out, "{}{line}{key}: {}", escaped(&self.document.path), printable(&self.message, 300))
     }
 }
 

@@ -126,6 +126,5 @@ pub fn read(file: &Path) -> io::Result<String> {
     }
     let mut bytes = vec![0; metadata.len() as usize];
     File::open(file)?.read_exact(&mut bytes)?;
-    jsonc::decode(&bytes).map_err(io::Error::other)?;
-    String::from_utf8(bytes).map_err(io::Error::other)
+    jsonc::decode(&bytes).map(String::from).map_err(io::Error::other)
 }

@@ -37,6 +37,17 @@ fn a_second_install_writes_nothing_and_uninstall_gives_back_the_bytes() {
 }
 
 #[test]
+fn an_empty_fence_key_outlasts_install_repair_and_uninstall() {
+    let text = r#"{"hooks": {"PreToolUse": [], "PostToolUse": []}}"#;
+    let home = Home::with_config(text);
+    home.catchnet("install").expect(0, "Installed");
+    write(&home.config, home.text().replace(": 30", ": 5"), 0o644);
+    home.catchnet("install").expect(0, "Installed");
+    home.catchnet("uninstall").expect(0, "Removed");
+    assert_eq!(home.text(), text);
+}
+
+#[test]
 fn uninstall_with_nothing_of_ours_writes_nothing() {
     let home = Home::new();
     home.catchnet("uninstall --devin").expect(0, "not installed");
@@ -49,8 +60,16 @@ fn uninstall_with_nothing_of_ours_writes_nothing() {
 #[test]
 fn no_fence_leaves_out_the_second_entry_or_takes_it_out() {
     let home = Home::new();
-    for (arguments, fences) in [("install --no-fence", false), ("install", true), ("install --no-fence", false)] {
-        home.catchnet(arguments).expect(0, "Installed");
+    for (arguments, said, fences) in [
+        ("install --no-fence", "Installed", false),
+        ("install", "fencing stays off", false),
+        ("install --fence", "Installed", true),
+        ("install", "already installed", true),
+        ("install --no-fence", "Installed", false),
+        ("uninstall", "Removed", false),
+        ("install", "Installed", true),
+    ] {
+        home.catchnet(arguments).expect(0, said);
         assert_eq!(home.json()["hooks"].get("PostToolUse").is_some(), fences);
     }
 }

@@ -66,9 +66,17 @@ fn a_hook_that_answers_wrongly_is_an_error_that_install_repairs() {
     ] {
         let home = hooked_to(script);
         home.catchnet("doctor").expect(1, "configured, but not working").expect(1, finding);
-        home.catchnet("install");
+        home.catchnet("install --fence");
         home.catchnet("doctor").expect(0, "Devin CLI: configured\n");
     }
+}
+
+#[test]
+fn a_closed_pipe_does_not_hide_a_failure() {
+    let (home, (reader, writer)) = (Home::new(), std::io::pipe().unwrap());
+    drop(reader);
+    let outcome = run(home.command(&home.binary).arg("doctor").stdout(writer));
+    assert_eq!((outcome.status, outcome.stderr.as_str()), (1, ""));
 }
 
 #[test]

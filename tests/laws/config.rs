@@ -34,9 +34,7 @@ pub fn check(data: &[u8]) {
         }
         let mut written = once.text.bytes();
         assert!(data.iter().all(|byte| written.any(|other| other == *byte)), "install did more than insert");
-        // Uninstall drops a `PostToolUse` key that it empties, even one that was empty to begin with.
-        let loses_key = roles.contains(&Role::Fence) && before["hooks"]["PostToolUse"] == json!([]);
-        if before["hooks"]["PreToolUse"].is_array() && !loses_key {
+        if before["hooks"]["PreToolUse"].is_array() {
             assert_eq!(undone.text, original.text, "uninstall did not give back the same bytes");
         }
     }
