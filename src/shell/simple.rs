@@ -66,7 +66,7 @@ impl Analysis<'_> {
             let arguments = self.arguments(word);
             if arguments.is_empty()
                 && matches!(word.as_slice(), [Part::Parameter(_)])
-                && argv.iter().take(CLIENT_WITHIN).any(|word| programs::is_client(word.sketch()))
+                && argv.iter().take(CLIENT_WITHIN).filter_map(Value::known).any(programs::is_client)
                 && let Some(name) = self.string(word).unset_variable()
                 && !OPTION_HOLDERS.split(' ').any(|end| name.to_uppercase().ends_with(end))
             {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::word::Mode;
 use super::{Parser, ends_word};
 use crate::shell::ast::{Arm, ArmEnd, Command, Form, Item, List, Part, Pipeline, Word, bare};
-use crate::text::{is_name, listed};
+use crate::text::listed;
 
 impl Parser<'_> {
     pub(super) fn compound(&mut self) -> Option<Form> {
@@ -151,7 +151,7 @@ impl Parser<'_> {
         let after = after.trim_start_matches([' ', '\t']);
         let next = &after[..after.bytes().position(ends_word).unwrap_or(0)];
         let opens = |word| listed("{ [[ if while until for select case", word);
-        if is_name(name) && !opens(name) && (opens(next) || after.starts_with('(')) {
+        if !name.contains(['$', '\'', '"', '`', '\\']) && !opens(name) && (opens(next) || after.starts_with('(')) {
             self.at += name.len();
         }
         let commands: Vec<Command> = vec![self.command(false)];
