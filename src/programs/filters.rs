@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use super::options::Options;
+use super::output::listing;
 use super::{Call, Table, deliver, read_operands};
 use crate::analysis::Analysis;
 use crate::effect::{Sink, WriteMode};
 use crate::path;
 use crate::pattern::{self, LineSearch};
-use crate::selection::Filter;
+use crate::selection::{Filter, Selection};
 use crate::shell::escapes;
 use crate::text::listed;
 use crate::value::{Chunk, HOLE, Source, Stream, Value};
@@ -70,6 +71,11 @@ fn keep_lines(analysis: &mut Analysis, call: &Call, valued: &str) {
     if call.name.ends_with("head") || call.name.ends_with("tail") {
         let is_one = call.arguments.contains(&"-1".into()) || options.value("-n --lines").is_some_and(|it| it == "1");
         lines.pick = lines.pick.map(|pick| pick.narrowed(if is_one { Filter::One } else { Filter::Unknown }).into());
+        let is_spelled = lines.sources.is_empty();
+        // A glob's matches are all spelled out, and which of them is left is not known.
+        if let Some(pick) = lines.pick.as_deref().filter(|pick| is_one && is_spelled && pick.matched > Some(1)) {
+            lines = listing(&pick.root.as_str().into(), Selection { matched: None, ..pick.clone() });
+        }
     }
     deliver(analysis, options.value("-o --output"), lines);
 }
