@@ -137,9 +137,12 @@ fn rsync(analysis: &mut Analysis, call: &Call) {
         .values("--exclude")
         .map(|pattern| Filter::Name(path::name(pattern.sketch().trim_end_matches('/')).into()));
     let excluded = Filter::Or(excluded.collect());
-    for source in sources.iter().filter(|source| excluded.accepts(source.sketch(), Kind::File) != Some(true)) {
+    for source in sources {
         // A trailing slash means the folder's content rather than the folder.
         let name = source.sketch().rsplit(['/', ':']).next().unwrap_or_default();
+        if !matches!(name, "" | ".") && excluded.accepts(source.sketch(), Kind::File) == Some(true) {
+            continue;
+        }
         let is_file = analysis.kind(&analysis.file(source)) == Some(Kind::File);
         if options.has("--del --delete --delete-before --delete-during --delete-delay --delete-after --delete-excluded")
             && !is_file

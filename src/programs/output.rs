@@ -16,6 +16,7 @@ pub const PROGRAMS: Table = &[
     ("printf", |analysis, call| analysis.print(as_printed(analysis.afford(printf(call.arguments))))),
     ("pwd", pwd),
     ("ls dir", list),
+    ("stat", |analysis, call| test_existence(analysis, &call.options("-c --format --printf").operands)),
     ("dirname basename", path_part),
     ("realpath readlink greadlink grealpath", real_path),
     ("mktemp", make_temporary),
@@ -40,7 +41,7 @@ pub const PROGRAMS: Table = &[
     ("yes", |analysis, call| {
         analysis.print(Stream { inexact: true, ..Stream::line(Value::join(call.arguments, " ")) })
     }),
-    ("sleep date uname hostname seq stat file du df kill tput clear expr nproc tree lsof pgrep", |_, _| {}),
+    ("sleep date uname hostname seq file du df kill tput clear expr nproc tree lsof pgrep", |_, _| {}),
     ("wc md5sum md5 sha1sum sha256sum sha512sum shasum cksum b2sum", |analysis, _| drop(analysis.take_input())),
 ];
 
@@ -140,8 +141,17 @@ pub(super) fn member(shown: &Value, selection: Selection) -> Value {
     shown.derive(format!("{folder}/{HOLE}")).picked_from(Rc::new(selection))
 }
 
+/// A program that only looks at files often stands in for `test -e`, as in `ls .env || cp …`.
+fn test_existence(analysis: &mut Analysis, files: &[Value]) {
+    let exists = |file: &Value| !file.sketch().is_empty() && analysis.exists(&analysis.file(file)) == Some(true);
+    if analysis.flow.is_testing && !files.is_empty() && files.iter().all(exists) {
+        analysis.succeeds();
+    }
+}
+
 fn list(analysis: &mut Analysis, call: &Call) {
     let options = call.options("-I --ignore --hide -w");
+    test_existence(analysis, &options.operands);
     // Only a listing that is kept can be used to delete, and this spares the usual one any look-up.
     if options.has("-l -R -g -o") || matches!(analysis.port(1), crate::analysis::Port::Model) {
         return;

@@ -38,7 +38,8 @@ pub struct Flow {
     loops: Vec<Loop>,
     returns: Option<Exits>,
     exits: Exits,
-    is_testing: bool,
+    /// What runs next depends on whether the running command succeeds.
+    pub(crate) is_testing: bool,
     /// What `$_` holds.
     last_argument: Option<Value>,
     /// Where each trap was set, for a block to point at.
