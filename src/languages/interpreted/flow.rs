@@ -185,6 +185,24 @@ impl Machine<'_, '_> {
         value
     }
 
+    pub fn within_contexts(&mut self, clause: &Node, body: &Node) -> Object {
+        let (mocks, managers, folder) = (self.mocked.len(), self.managers.len(), self.analysis.folder().to_owned());
+        self.folder_at_yield = None;
+        self.evaluate(clause);
+        let has_moved = self.analysis.folder() != folder;
+        self.evaluate(body);
+        let jump = self.jump.take();
+        for manager in self.managers.split_off(managers).iter().rev() {
+            self.call_method(manager, &"__exit__".into(), &Default::default());
+        }
+        self.mocked.truncate(mocks);
+        if has_moved {
+            self.analysis.set_folder(&folder.into());
+        }
+        self.jump = self.jump.or(jump);
+        Object::Null
+    }
+
     pub fn leave(&mut self, jump: Jump, value: &Node) -> Object {
         let value = self.evaluate(value);
         if jump == Jump::Return && self.jump.is_none() {

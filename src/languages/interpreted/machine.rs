@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
+use super::calls::Arguments;
 use super::heap::{BASE, Heap, List};
 use super::object::{Object, bounded, decided, negate};
 use super::tree::{Binding, Function, Jump, Node};
@@ -14,7 +15,7 @@ use crate::rules;
 use crate::selection::Filter;
 use crate::value::Value;
 
-/// Nodes evaluated before loops and functions are looked at only once each.
+/// Nodes evaluated, beyond one for each byte of the code, before loops and functions are looked at only once each.
 const STEPS: usize = 20_000;
 /// Nesting that is left for the commands which the code starts.
 const DEPTH_RESERVE: usize = 24;
@@ -47,11 +48,17 @@ pub struct Machine<'m, 'a> {
     pub commands: Vec<library::Command>,
     /// The last names of the functions that are replaced by mocks.
     pub mocked: Vec<Rc<str>>,
+    /// The code's own context managers that have been entered.
+    pub managers: Vec<Object>,
+    pub folder_at_yield: Option<String>,
+    /// The call that started the latest program, which may yet be given input.
+    pub last_started: Option<Arguments>,
     pub session: Option<sql::Session>,
     /// Whether the database that the code named last has nothing to lose.
     pub has_throwaway_database: bool,
     pub may_roll_back: bool,
     pub steps: usize,
+    code_bytes: usize,
 }
 
 impl<'m, 'a> Machine<'m, 'a> {
@@ -63,6 +70,7 @@ impl<'m, 'a> Machine<'m, 'a> {
             may_roll_back: code.contains(".rollback(")
                 && !code.contains("autocommit")
                 && !code.contains("isolation_level"),
+            code_bytes: code.len(),
             start_folder: analysis.folder().into(),
             argument_list: None,
             analysis,
@@ -80,18 +88,22 @@ impl<'m, 'a> Machine<'m, 'a> {
             modules: Default::default(),
             commands: Vec::new(),
             mocked: Vec::new(),
+            managers: Vec::new(),
+            folder_at_yield: None,
+            last_started: None,
             session: None,
             steps: 0,
         }
     }
 
     pub fn has_fuel(&self) -> bool {
-        self.steps < STEPS && self.analysis.has_fuel()
+        self.steps < self.code_bytes + STEPS && self.analysis.has_fuel()
     }
 
     pub fn spend(&mut self, steps: usize) {
         self.steps += steps;
-        self.analysis.spend(steps);
+        // Going through the code once was paid for when it was parsed.
+        self.analysis.spend(if self.steps > self.code_bytes { steps } else { 0 });
     }
 
     pub fn evaluate(&mut self, node: &Node) -> Object {
@@ -138,12 +150,7 @@ impl<'m, 'a> Machine<'m, 'a> {
             }
             Node::Function(function) => Object::Function(function.clone(), self.scope),
             Node::Class(base, body) => self.class(base, body),
-            Node::With(body) => {
-                let mocks = self.mocked.len();
-                let value = self.evaluate(body);
-                self.mocked.truncate(mocks);
-                value
-            }
+            Node::With(clause, body) => self.within_contexts(clause, body),
             Node::Block(nodes) => nodes.iter().fold(Object::Null, |_, node| self.evaluate(node)),
             Node::Scope(body) => self.in_scope(self.scope, |this| this.evaluate(body)),
             Node::If(parts) => self.branch(parts),

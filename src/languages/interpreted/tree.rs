@@ -27,8 +27,8 @@ pub enum Node {
     Function(Rc<Function>),
     /// The base class, and a body that declares the members.
     Class(Box<Node>, Box<Node>),
-    /// A block at whose end the mocks that it set up are lifted.
-    With(Box<Node>),
+    /// What enters context managers, and the block at whose end they are left.
+    With(Box<Node>, Box<Node>),
     /// Its value is that of the last node.
     Block(Vec<Node>),
     Scope(Box<Node>),

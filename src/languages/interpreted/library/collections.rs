@@ -1,9 +1,11 @@
 //! Lists and tables.
 
 use super::{Arguments, Language, Machine, Object, streams};
-use crate::languages::interpreted::heap::ANY_KEY;
+use crate::languages::interpreted::heap::{ANY_KEY, List};
 use crate::languages::interpreted::tree::Jump;
-use crate::value::Source;
+use crate::value::{HOLE, Source, Value};
+
+const MAX_JSON_BYTES: u64 = 4 << 10;
 
 /// The items of all the arguments in one list. An argument that is no list is an item.
 pub fn chain(machine: &mut Machine, arguments: &Arguments) -> Object {
@@ -53,11 +55,23 @@ pub fn extend(machine: &mut Machine, arguments: &Arguments) -> Object {
     push(machine, &Arguments::of([&[arguments.at(0).clone()], &more.items[..]].concat()))
 }
 
-/// A change after which it is not known what is where, such as `pop` or `insert`.
+/// A change after which it is not known what is where, such as `pop`.
 pub fn disturb(machine: &mut Machine, arguments: &Arguments) -> Object {
     let Object::List(list) = arguments.at(0) else { return Object::Unknown };
     machine.heap.lists[*list].is_vague = true;
     machine.derived([arguments.at(0)])
+}
+
+pub fn insert(machine: &mut Machine, list: &Object, index: &Object, items: &[Object]) -> Object {
+    let Object::List(number) = list else { return Object::Unknown };
+    let length = machine.heap.lists[*number].items.len();
+    push(machine, &Arguments::of(items).preceded_by(list.clone()));
+    let all = &mut machine.heap.lists[*number].items;
+    if let Object::Number(index @ 0..) = index {
+        let added = all.len() - length;
+        all[length.min(*index as usize)..].rotate_right(added);
+    }
+    Object::Unknown
 }
 
 pub fn shift(machine: &mut Machine, arguments: &Arguments) -> Object {
@@ -111,11 +125,43 @@ pub fn load(machine: &mut Machine, arguments: &Arguments) -> Object {
     Object::Unknown
 }
 
-/// JSON or YAML from a file is taken for a table, whose keys can be shown without its values.
+/// The strings and tables of a short JSON file, such as the paths in a configuration.
+fn from_json(machine: &mut Machine, json: &serde_json::Value, file: &Value) -> Object {
+    machine.spend(1);
+    match json {
+        serde_json::Value::String(text) => file.derive(text).into(),
+        serde_json::Value::Array(items) => {
+            let items: Vec<_> = items.iter().map(|item| from_json(machine, item, file)).collect();
+            machine.heap.list(items, false)
+        }
+        serde_json::Value::Object(fields) => {
+            let table = machine.heap.table(None);
+            for (key, field) in fields {
+                let field = from_json(machine, field, file);
+                machine.heap.set(table, key.as_str().into(), field);
+            }
+            Object::Table(table)
+        }
+        _ => file.derive(HOLE).into(),
+    }
+}
+
+/// Other JSON or YAML from a file is taken for a table, whose keys can be shown without its values.
 pub fn parse(machine: &mut Machine, arguments: &Arguments) -> Object {
     let sources = machine.sources([arguments.at(0)]);
     if !sources.iter().any(|source| matches!(source, Source::File(_))) {
         return Object::unknown_from(sources);
+    }
+    let is_short = |source: &Source| match source {
+        Source::File(file) => {
+            machine.analysis.places.secret(&file.path, false).is_none()
+                && machine.analysis.world.size(&file.path).is_some_and(|size| size <= MAX_JSON_BYTES)
+        }
+        _ => false,
+    };
+    let text = if sources.iter().all(is_short) { machine.text(arguments.at(0)) } else { Value::unknown() };
+    if let Some(json) = text.known().and_then(|text| serde_json::from_str(text).ok()) {
+        return from_json(machine, &json, &text);
     }
     let table = machine.heap.table(None);
     machine.heap.set(table, ANY_KEY.into(), Object::unknown_from(sources));
@@ -154,6 +200,18 @@ pub fn enumerate(machine: &mut Machine, arguments: &Arguments) -> Object {
     machine.iterate(arguments.at(0), &mut |machine, item| machine.heap.list([Object::Unknown, item], false))
 }
 
+pub fn zip(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let lists: Vec<_> = arguments.positional.iter().map(|list| machine.items(list)).collect();
+    let length = lists.iter().filter(|list| !list.is_vague).map(|list| list.items.len()).min().unwrap_or(1);
+    let mut rows = Vec::new();
+    for at in 0..length {
+        let item = |list: &List| if list.is_vague { machine.any_of(&list.items) } else { list.items[at].clone() };
+        let row: Vec<_> = lists.iter().map(item).collect();
+        rows.push(machine.heap.list(row, false));
+    }
+    machine.heap.list(rows, lists.iter().any(|list| list.is_vague))
+}
+
 /// The list and the function of `map` or `filter`, in whichever order the language gives them.
 fn list_and_function(machine: &mut Machine, arguments: &Arguments) -> (Object, Object) {
     let is_first = matches!(arguments.at(0), Object::Function(..)) || arguments.at(1).kind() == "list";
@@ -186,6 +244,12 @@ pub fn filter(machine: &mut Machine, arguments: &Arguments) -> Object {
         let skip = |machine: &mut Machine| (machine.jump = machine.jump.or(Some(Jump::Continue)), Object::Unknown).1;
         machine.fork(machine.truth(&test), |_| item, skip)
     })
+}
+
+/// The first item that passes a test.
+pub fn find(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let passed = filter(machine, arguments);
+    machine.member(&passed, &Object::Number(0)).unwrap_or_default()
 }
 
 /// A promise is taken for its value, so `then` hands that on.

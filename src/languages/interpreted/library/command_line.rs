@@ -2,6 +2,7 @@
 //! A parser is the table of its results.
 
 use super::{Arguments, Machine, Object, processes};
+use crate::languages::interpreted::heap::ANY_KEY;
 use crate::programs::options::Options;
 use crate::text::listed;
 use crate::value::Value;
@@ -133,14 +134,66 @@ pub fn commander(machine: &mut Machine, owner: &str, method: &str, arguments: &A
             return Object::Library("commander.named".into());
         }
         "command" => return Object::Library("commander.other".into()),
-        "opts" => return Object::Unknown,
+        "opts" => return given_options(machine, ""),
         "action" if owner != "commander.other" && !options.has("-h --help") => {
-            let flags = Object::Table(machine.heap.table(None));
-            machine.set_member(&flags, &"dryRun".into(), Object::truth(options.has("--dry-run")));
+            let flags = given_options(machine, "");
             let operands = options.after((owner == "commander.named").into()).iter().cloned().map(Object::from);
             machine.call_back(arguments.at(0), &operands.chain([flags]).collect::<Vec<_>>());
         }
         _ => {}
     }
     Object::Library(owner.into())
+}
+
+/// The command line as minimist reads it: a word after an option is its value, unless the option is one of `flags`.
+pub fn given_options(machine: &mut Machine, flags: &str) -> Object {
+    let (table, mut operands) = (machine.heap.table(None), Vec::new());
+    let mut words = machine.argv.clone().into_iter().skip(1).peekable();
+    machine.heap.set(table, ANY_KEY.into(), Object::Null);
+    while let Some(word) = words.next() {
+        let option = word.sketch().trim_start_matches('-');
+        let (name, value) = match option.split_once('=') {
+            _ if !word.sketch().starts_with('-') => {
+                operands.push(word.into());
+                continue;
+            }
+            Some((name, value)) => (name, Some(word.derive(value))),
+            None => (option, words.next_if(|next| !next.sketch().starts_with('-') && !listed(flags, option))),
+        };
+        let capital =
+            |part: &str| part.chars().take(1).flat_map(char::to_uppercase).chain(part.chars().skip(1)).collect();
+        let camel: String = name
+            .split('-')
+            .enumerate()
+            .map(|(at, part)| if at == 0 { part.to_owned() } else { capital(part) })
+            .collect();
+        for name in [name, &camel] {
+            machine.heap.set(table, name.into(), value.clone().map_or(Object::truth(true), Object::from));
+        }
+    }
+    let operands = machine.heap.list(operands, false);
+    machine.heap.set(table, "_".into(), operands);
+    Object::Table(table)
+}
+
+/// Node's `parseArgs`, which is told each option's type, letter and default.
+pub fn parse_declared(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let (declared, mut flags) = (machine.option(arguments, "options").unwrap_or_default(), String::new());
+    let declared = machine.pairs(&declared);
+    for (name, option) in &declared {
+        if field(machine, option, "type").is_some_and(|kind| kind.sketch() == "boolean") {
+            flags += &format!("{} ", name.sketch());
+        }
+    }
+    let (values, result) = (given_options(machine, &flags), Object::Table(machine.heap.table(None)));
+    for (name, option) in &declared {
+        let letter = field(machine, option, "short").unwrap_or(name.clone());
+        let given = [name, &letter].map(|key| machine.member(&values, key).filter(|it| !matches!(it, Object::Null)));
+        let value = given.into_iter().flatten().next().or_else(|| field(machine, option, "default"));
+        machine.set_member(&values, name, value.unwrap_or(Object::Null));
+    }
+    let operands = field(machine, &values, "_").unwrap_or_default();
+    machine.set_member(&result, &"positionals".into(), operands);
+    machine.set_member(&result, &"values".into(), values);
+    result
 }

@@ -112,6 +112,15 @@ pub fn change_modes(machine: &mut Machine, arguments: &Arguments) -> Object {
     Object::Unknown
 }
 
+/// A change of one file's mode, which is recursive if that file is each one in a tree.
+pub fn change_mode(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let file = machine.analysis.file(&machine.path(arguments.get(0, FIRST)));
+    match file.members().filter(|members| members.filter.is_broad() && *members.depths.end() > 1) {
+        Some(members) => change_modes(machine, &Arguments::of([members.root.as_str().into()])),
+        None => Object::Unknown,
+    }
+}
+
 pub fn make_folder(machine: &mut Machine, arguments: &Arguments) -> Object {
     let folder = machine.path(arguments.get(0, FIRST));
     machine.analysis.make_folder(&folder);

@@ -2,6 +2,7 @@
 
 mod collections;
 mod command_line;
+mod contexts;
 mod files;
 mod git;
 mod listings;
@@ -22,7 +23,7 @@ pub use streams::{content_of, line_of, show};
 
 use super::Language;
 use super::calls::Arguments;
-use super::machine::Machine;
+use super::machine::{GLOBALS, Machine};
 use super::object::Object;
 use crate::text::listed;
 use crate::value::{HOLE, Source};
@@ -49,7 +50,7 @@ const KEEPS_CALLBACK: &str = "get post put patch delete all use route on once ad
 const OWN_EVENTS: &str = "data end close exit line finish open connect ready response listening";
 /// Members that are worked out as a method with no arguments is.
 const PROPERTIES: &str = "parent parents name stem suffix parts path parentPath pathname length stdout text content
-    returncode status status_code ok pid code exitCode buffer";
+    returncode status status_code ok pid code exitCode buffer stdin value";
 
 fn find(table: Table, owner: &str, name: &str) -> Option<Verb> {
     let fits = |owners| listed(owners, owner) || owners == "any";
@@ -188,6 +189,17 @@ fn hand_over(machine: &mut Machine, result: Object, arguments: &Arguments, folde
 
 /// An unknown function is taken to use a secret that it is given, and to pass downloaded text on.
 fn unknown_call(machine: &mut Machine, name: &str, arguments: &Arguments, receiver: &Object) -> Object {
+    // The methods of a class in Ruby or PHP are read as plain functions.
+    let own_name = match machine.language {
+        Language::Ruby if name == "new" => "initialize",
+        Language::Php if name.starts_with(char::is_uppercase) => "__construct",
+        Language::Ruby | Language::Php => name,
+        _ => "",
+    };
+    if let Some(method) = machine.heap.get(GLOBALS, own_name).filter(Object::is_function) {
+        let result = machine.invoke(&method, arguments);
+        return if own_name == name { result } else { Object::Unknown };
+    }
     let is_kept = listed(KEEPS_CALLBACK, name) && !listed(OWN_EVENTS, arguments.at(0).sketch());
     // Python code hands functions over for many reasons, so only the tables say which are called.
     if machine.language != Language::Python && !is_kept {

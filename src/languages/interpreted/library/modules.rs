@@ -144,7 +144,8 @@ pub fn require(machine: &mut Machine, arguments: &Arguments) -> Object {
     if matches!(name, "dotenv/config" | "dotenv/load") {
         return streams::load_dotenv(machine, &Arguments::default());
     } else if path::extension(name) == "json" {
-        return streams::read(machine, &Arguments::of([file.as_str().into()]));
+        let content = streams::read(machine, &Arguments::of([file.as_str().into()]));
+        return super::collections::parse(machine, &Arguments::of([content]));
     }
     let is_own = machine.language == Language::JavaScript && (name.starts_with(['.', '/']) || name.starts_with("@/"));
     // TypeScript names its own files by what they will be compiled to.

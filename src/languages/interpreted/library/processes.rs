@@ -10,6 +10,7 @@ use crate::value::{Source, Value};
 
 /// Starts what the arguments spell: one text for a shell, or several words. Gives the output if that is captured.
 fn spawn(machine: &mut Machine, arguments: &Arguments, is_captured: bool) -> Object {
+    machine.last_started = Some(arguments.clone());
     let given = arguments.by_name("args cmd command").cloned().or_else(|| machine.option(arguments, "cmd"));
     let more = arguments.by_name("args").is_none().then(|| machine.option(arguments, "args")).flatten();
     let is_word = |object: &&Object| !matches!(object, Object::Table(_) | Object::Function(..) | Object::Null);
@@ -89,6 +90,22 @@ pub fn system_first(machine: &mut Machine, arguments: &Arguments) -> Object {
 
 pub fn output_of_first(machine: &mut Machine, arguments: &Arguments) -> Object {
     spawn(machine, &first_only(arguments), true)
+}
+
+/// Input for the program that was started last, which is judged again with it.
+pub fn feed(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let input = arguments.get(0, "input");
+    if let Some(mut start) = machine.last_started.clone().filter(|_| !matches!(input, Object::Null)) {
+        start.named.insert(0, ("input".into(), input.clone()));
+        spawn(machine, &start, true);
+    }
+    Object::Unknown
+}
+
+/// Runs the command line that a library's call stands for.
+pub fn run_as(machine: &mut Machine, words: &str, operand: &Object) -> Object {
+    let line = machine.heap.list(words.split(' ').map(Object::from).chain([operand.clone()]), false);
+    spawn(machine, &Arguments::of([line]), true)
 }
 
 /// `execvp(file, argv)`, where the words start with the program's name again.
@@ -201,6 +218,12 @@ pub fn get_variable(machine: &mut Machine, arguments: &Arguments) -> Object {
         true => Object::Environment,
         false => collections::get(machine, &arguments.preceded_by(Object::Environment)),
     }
+}
+
+/// A setting from a library that looks in the environment and in `.env`.
+pub fn setting(machine: &mut Machine, arguments: &Arguments) -> Object {
+    streams::load_dotenv(machine, &Arguments::default());
+    get_variable(machine, arguments)
 }
 
 /// `expandvars`, for `$NAME` and `${NAME}`.

@@ -1,10 +1,14 @@
 //! Requests over the network, and database drivers.
 
-use super::{Arguments, Machine, Object, streams};
+use super::{Arguments, Language, Machine, Object, streams};
 use crate::effect::{Effect, Sink, WriteMode};
 use crate::languages::sql::{self, Dialect, Session};
 use crate::rules::data::SQL_DRIVER;
 use crate::value::{Source, Stream};
+
+/// How the chains of calls end that stand for all of a table, a bucket, an index, a repository or Docker's volumes.
+const WHOLES: &str =
+    ".objects.all() .query .Bucket() .bucket() .get_bucket() .Table() .indices .repos .get_repo() .volumes";
 
 /// A credential in a header or a variable is being used. A file's content in the body is being sent away.
 pub fn upload(machine: &mut Machine, arguments: &Arguments) -> Object {
@@ -99,6 +103,11 @@ pub fn execute(machine: &mut Machine, arguments: &Arguments) -> Object {
         }
         session.run(machine.analysis, &code);
     }
+    // SQLAlchemy's `delete(Model)`, with no `where` after it.
+    if matches!(statement, Object::Library(built) if built.ends_with("sqlalchemy.delete()") || built.ends_with("__table__.delete()"))
+    {
+        wipe(machine, arguments);
+    }
     let result = match arguments.at(0) {
         database @ Object::Database { .. } => database.clone(),
         // SQLAlchemy's `query(Model)` starts a chain of calls.
@@ -140,22 +149,57 @@ pub fn wipe_unfiltered(machine: &mut Machine, arguments: &Arguments) -> Object {
         other => matches!(other, Object::Null),
     };
     // A filter may also have come earlier in the chain of calls.
-    let is_narrowed =
-        matches!(arguments.at(0), Object::Library(chain) if chain.ends_with("()") && !chain.ends_with(".all()"));
+    let is_narrowed = chain(arguments).ends_with("()") && !chain_ends(arguments, ".all() .model() ollection()");
     if is_empty(arguments.get(1, "filter")) && !is_narrowed { wipe(machine, arguments) } else { Object::Unknown }
 }
 
-/// Django's `Model.objects.all().delete()`, which boto3 also has for a bucket, and SQLAlchemy's `Model.query.delete()`.
-pub fn delete(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let takes_all = matches!(arguments.at(0), Object::Library(chain) if chain.ends_with(".objects.all()") || chain.ends_with(".query"));
-    if takes_all { wipe(machine, arguments) } else { Object::Unknown }
+/// The names and calls that lead to a method of something that the code does not define.
+fn chain(arguments: &Arguments) -> &str {
+    if let Object::Library(chain) = arguments.at(0) { chain } else { "" }
 }
 
-/// Sequelize's `sync`, which drops every table first if it is forced.
+fn chain_ends(arguments: &Arguments, endings: &str) -> bool {
+    endings.split_ascii_whitespace().any(|ending| chain(arguments).ends_with(ending))
+}
+
+/// `delete`, which destroys data where it is called on a whole table or resource, and no filter follows.
+pub fn delete(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let site = &machine.analysis.site;
+    let after = site.code.text.get(site.range.end..).unwrap_or_default().trim_start();
+    let takes_all = match arguments.at(0) {
+        // Knex names the table first: `knex('users').del()`.
+        Object::Database { .. } => {
+            machine.language == Language::JavaScript
+                && arguments.positional.len() == 1
+                && site.text().matches('(').take(3).count() == 2
+        }
+        _ => chain_ends(arguments, WHOLES) || chain(arguments).starts_with("drizzle-orm"),
+    };
+    match arguments.at(0) {
+        _ if takes_all && !after.starts_with(".where") => wipe(machine, arguments),
+        Object::Library(chain) => Object::Library(format!("{chain}.delete()").into()),
+        _ => Object::Unknown,
+    }
+}
+
+/// Sequelize's `destroy`, with options that take every row.
+pub fn destroy(machine: &mut Machine, arguments: &Arguments) -> Object {
+    match arguments.at(1) {
+        _ if machine.has_option(&arguments.without_first(), "truncate") => wipe(machine, arguments),
+        Object::Table(_) if machine.option(arguments, "where").is_some() => wipe_unfiltered(machine, arguments),
+        _ => Object::Unknown,
+    }
+}
+
+/// Sequelize's `sync` and TypeORM's `synchronize`, which drop every table first if they are forced.
 pub fn synchronize(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let is_forced =
-        machine.option(arguments, "force").is_some_and(|force| force.equals(&Object::truth(true)) == Some(true));
-    if is_forced { wipe(machine, arguments) } else { Object::Unknown }
+    let force = machine.option(arguments, "force").unwrap_or(arguments.at(1).clone());
+    if force.equals(&Object::truth(true)) == Some(true) { wipe(machine, arguments) } else { Object::Unknown }
+}
+
+/// A credential that a library's `call` gives.
+pub fn token(call: &str) -> Object {
+    Object::unknown_from(vec![Source::Token(call.into())])
 }
 
 /// Django's `call_command`.

@@ -119,6 +119,12 @@ fn matches(machine: &Machine, subject: &Object, regex: &str) -> Object {
             machine.analysis.spend(200 + text.len());
             return Object::truth(machine.has_fuel().then(|| search.selects(text)).flatten());
         }
+        (_, Some(_))
+            if let Some(extension) = regex.strip_prefix("\\.").and_then(|rest| rest.strip_suffix('$'))
+                && crate::text::is_name(extension) =>
+        {
+            return filter(Filter::Name(format!("*.{extension}")));
+        }
         (_, Some(pick)) if pick.depths == (1..=1) => pick.root.clone(),
         (_, None) if value.sources.iter().any(is_searchable) => HOLE.into(),
         _ => return Object::Unknown,

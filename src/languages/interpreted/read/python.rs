@@ -48,7 +48,10 @@ pub fn lower<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
         }
         "named_expression" => reader.field(syntax, "name").assign(reader.field(syntax, "value"), Binding::Local),
         "as_pattern" => reader.field(syntax, "alias").assign(reader.first(syntax), Binding::Local),
-        "with_item" => reader.field(syntax, "value"),
+        "with_item" => match reader.field(syntax, "value") {
+            Node::Assign(name, manager, binding) => name.assign(Node::operation("<enter>", vec![*manager]), binding),
+            manager => Node::operation("<enter>", vec![manager]),
+        },
         "yield" => Node::leave(Jump::Return, Node::operation("yield", reader.all(syntax))).perhaps(),
         _ => statement(reader, syntax),
     }
@@ -58,7 +61,7 @@ fn statement<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
     let declare = |reader: &Reader, value| Node::name(reader.field_text(syntax, "name")).assign(value, Binding::Local);
     match syntax.kind() {
         "expression_statement" if syntax.named_child_count() == 1 => reader.first(syntax),
-        "with_statement" => Node::With(Node::Block(reader.all(syntax)).into()),
+        "with_statement" => Node::With(reader.first(syntax).into(), reader.field(syntax, "body").into()),
         "module" | "block" | "with_clause" | "else_clause" | "finally_clause" => Node::Block(reader.all(syntax)),
         "assignment" if syntax.child_by_field_name("right").is_none() => Node::NULL,
         "assignment" | "augmented_assignment" => {

@@ -5,10 +5,11 @@ mod plain;
 mod python;
 
 use super::{
-    Language, Library, Table, collections, command_line, derived, files, git, listings, modules, opaque, partial,
-    processes, same, services, streams, tests, text,
+    Language, Library, Table, collections, command_line, contexts, derived, files, git, listings, modules, opaque,
+    partial, processes, same, services, streams, tests, text,
 };
 use crate::languages::interpreted::calls::Arguments;
+use crate::languages::interpreted::machine::GLOBALS;
 use crate::languages::interpreted::object::Object;
 
 pub fn library(language: Language) -> &'static Library {
@@ -38,7 +39,9 @@ pub const OPERATORS: Table = &[
     (".", "groups", tests::search),
     (".", "range", collections::range),
     (".", "fields", text::split),
-    (".", "yield", |m, a| m.heap.list(a.positional.clone(), true)),
+    (".", "yield", contexts::yielded),
+    (".", "<enter>", contexts::enter),
+    (".", "<stdin>.write <stdin>.end", processes::feed),
     (".", "`", processes::output_of),
     (".", "<import>", modules::import_python),
     (".", "<import-all>", modules::import_all),
@@ -62,12 +65,20 @@ pub const EFFECT_METHODS: Table = &[
         "database other table",
         "drop_all drop_database drop_collection drop_tables dropDatabase dropCollection dropTable dropTableIfExists
          dropSchema dropAllTables flushall flushdb flushAll flushDb FLUSHALL FLUSHDB delete_bucket delete_table
-         delete_db_instance",
+         delete_db_instance delete_db_cluster delete_stack delete_namespace delete_persistent_volume
+         delete_namespaced_persistent_volume_claim delete_database delete_dataset delete_collection deleteBucket
+         deleteTable deleteNamespace deleteDatabase dropSchemaIfExists drop_table truncate_tables",
         services::wipe,
     ),
     ("database other", "deleteMany delete_many delete_all destroy_all", services::wipe_unfiltered),
-    ("database other", "sync", services::synchronize),
-    ("other", "delete", services::delete),
+    ("database other", "sync synchronize", services::synchronize),
+    ("database other", "destroy", services::destroy),
+    ("database other", "run_sync", |m, a| processes::call_later(m, &a.without_first())),
+    ("other", "exec_command execCommand", |m, a| processes::run_as(m, "ssh host", a.get(1, "command"))),
+    ("other", "get_credentials get_frozen_credentials", |_, _| services::token("get_credentials")),
+    ("other", "prune", services::delete),
+    ("database", "del", services::delete),
+    ("database other", "delete", services::delete),
     ("database other", "commit", |m, _| services::end_transaction(m, "COMMIT")),
     ("database other", "rollback", |m, _| services::end_transaction(m, "ROLLBACK")),
 ];
@@ -78,12 +89,15 @@ pub const METHODS: Table = &[
     ("any", "catch finally", collections::afterwards),
     ("any", "length size count", collections::length),
     ("any", "returncode status status_code ok pid code exitCode wait poll close index indexOf rfind hexdigest", opaque),
+    ("list", "has", |m, a| tests::contains(m, a.at(0), a.at(1))),
     ("any", "has bytesize", opaque),
+    ("text other", "stdin", |_, _| Object::Library("<stdin>".into())),
+    ("text other", "communicate", |m, a| (processes::feed(m, &a.without_first()), a.at(0).clone()).1),
     ("text path", "toString to_s as_posix __str__ to_path", text::to_text),
     ("text path", "startswith startsWith start_with?", |m, a| tests::has_affix(m, a, true)),
     ("text path", "endswith endsWith end_with?", |m, a| tests::has_affix(m, a, false)),
     ("text list environment", "includes include?", |m, a| tests::contains(m, a.at(0), a.at(1))),
-    ("text", "read decode encode stdout text content body buffer name communicate freeze setEncoding", same),
+    ("text", "read decode encode stdout text content body buffer name value freeze setEncoding", same),
     ("text", "strip trim chomp", |_, a| text::trim(a, false)),
     ("text", "rstrip trimEnd", |_, a| text::trim(a, true)),
     ("text", "lower toLowerCase downcase", |_, a| text::change(a, str::to_lowercase)),
@@ -111,7 +125,7 @@ pub const METHODS: Table = &[
     ("path", "parents", files::parents),
     ("path", "name basename", files::base_name),
     ("path", "suffix extname", files::extension),
-    ("path", "path parts stat lstat", same),
+    ("path", "path parts stat lstat value", same),
     ("path", "joinpath join", files::new_path),
     ("path", "with_name", files::with_name),
     ("path", "with_suffix", files::with_extension),
@@ -139,12 +153,15 @@ pub const METHODS: Table = &[
         Object::Handle(crate::analysis::Port::File(file)) => file.path.as_str().into(),
         _ => Object::Unknown,
     }),
-    ("list", "append push add unshift", collections::push),
+    ("list", "append push add", collections::push),
+    ("list", "insert", |m, a| collections::insert(m, a.at(0), a.at(1), a.after(2))),
+    ("list", "unshift", |m, a| collections::insert(m, a.at(0), &Object::Number(0), a.after(1))),
+    ("list", "find detect", collections::find),
     ("list", "extend", collections::extend),
     ("list", "concat", collections::chain),
     ("list", "flat flatten", collections::flatten),
     ("list", "shift", collections::shift),
-    ("list", "pop remove insert splice clear", collections::disturb),
+    ("list", "pop remove splice clear", collections::disturb),
     ("list", "sort reverse copy toSorted uniq compact to_a", collections::to_list),
     ("list", "first", |m, a| m.member(a.at(0), &Object::Number(0)).unwrap_or_default()),
     ("list", "some any?", tests::any_item),
@@ -165,4 +182,8 @@ pub const METHODS: Table = &[
     ("table", "add_parser", command_line::add_parser),
     ("table", "add_argument_group add_mutually_exclusive_group", same),
     ("table", "parse_args", command_line::parse),
+    ("table", "parse_known_args", |m, a| {
+        let known = command_line::parse(m, a);
+        m.heap.list([known, Object::Unknown], false)
+    }),
 ];

@@ -1,7 +1,6 @@
 //! Python's standard library and its best-known packages.
 
 use super::*;
-use crate::value::Source;
 
 const HTTP: &str = "requests httpx requests.Session() requests.session() httpx.Client() httpx.AsyncClient()
     aiohttp.ClientSession() urllib3.PoolManager()";
@@ -28,7 +27,19 @@ pub const LIBRARY: Library = Library {
         ("dotenv", "load_dotenv", streams::load_dotenv),
         ("dotenv", "dotenv_values", streams::dotenv_values),
         ("os", "getenv", processes::get_variable),
-        ("keyring", "get_password", |_, _| Object::unknown_from(vec![Source::Token("keyring.get_password".into())])),
+        ("keyring", "get_password", |_, _| services::token("keyring.get_password")),
+        ("netrc", "netrc", |m, a| {
+            let file = m.analysis.tilde(&a.at(0).known().unwrap_or("~/.netrc").into());
+            streams::read(m, &Arguments::of([file.into()]))
+        }),
+        ("dotenv", "get_key", |m, a| {
+            let values = streams::dotenv_values(m, a);
+            m.member(&values, a.at(1)).unwrap_or_default()
+        }),
+        ("decouple environ.Env() environs.Env()", "config str", processes::setting),
+        ("os", "chmod chown", files::change_mode),
+        ("alembic.command", "downgrade", |m, a| processes::run_as(m, "alembic downgrade", a.get(1, "revision"))),
+        ("fabric.Connection()", "run sudo", |m, a| processes::run_as(m, "ssh host", a.at(0))),
         (PATH, "expandvars", processes::expand_variables),
         ("os pty", "system spawn", processes::system_first),
         ("subprocess", "run call check_call Popen", processes::system_first),
@@ -63,7 +74,7 @@ pub const LIBRARY: Library = Library {
         ("logging logging.getLogger() loguru.logger", "info warning error critical exception", streams::log),
         ("json yaml toml pickle", "dump safe_dump", streams::dump),
         ("shutil", "copyfileobj", streams::dump),
-        (". sys os", "exit quit _exit", processes::exit),
+        (". sys os", "exit quit _exit SystemExit", processes::exit),
         ("os", "getcwd", files::working_folder),
         (PATH, "join", files::join),
         (PATH, "expanduser", files::expand_home),
@@ -120,12 +131,14 @@ pub const LIBRARY: Library = Library {
         (".", "list tuple set sorted reversed iter frozenset", collections::to_list),
         (".", "dict", collections::to_table),
         (".", "enumerate", collections::enumerate),
+        (".", "zip", collections::zip),
+        (".", "globals", |_, _| Object::Table(GLOBALS)),
         (".", "filter", collections::filter),
         (".", "any", tests::any_item),
         (".", "getattr", collections::get),
         (
             ". json yaml toml tomllib base64 binascii codecs pprint",
-            "repr ascii bytes format next zip
+            "repr ascii bytes format next
          dumps b64encode urlsafe_b64encode hexlify encode decode pformat",
             derived,
         ),

@@ -144,6 +144,9 @@ impl Parser<'_> {
                 let file = if this.starts_operand() { this.unary() } else { Node::name("$_") };
                 return Node::operation(&format!("-{}", *letter as char), vec![file]);
             }
+            if this.is(Perl) && this.eat("\\&") {
+                return Node::name(this.take_word());
+            }
             match this.eat_any("! ++ -- - + \\ & * new") {
                 Some("!") => this.unary().negated(),
                 Some("++" | "--" | "-") => Node::opaque(vec![this.unary()]),
