@@ -18,6 +18,13 @@ const NESTING: &[(&str, &str)] = &[
     ("xargs ", ""), ("find -exec ", ""), ("ssh h ", ""),
 ];
 
+/// An interpreter, and how its code starts and nests.
+#[rustfmt::skip]
+const NESTED_CODE: &[(&str, &str, &str, &str)] = &[
+    ("python3", "open", "(", ")"), ("node", "require(0),", "[", "]"), ("ruby", "", "(", ")"), ("perl", "", "{", "}"),
+    ("php", "<?php ", "f(", ")"), ("awk -f -", "", "{", "}"),
+];
+
 /// A line for `sh -c` that starts the hook, given as `$0`, with bounded memory.
 pub const IN_1_GIB: &str = "ulimit -v 1048576; exec \"$0\" hook --devin";
 
@@ -30,6 +37,7 @@ pub fn fixture() -> Fixture {
     fixture.put("Taskfile.yml", &format!("tasks: {}", "[".repeat(DEEP)));
     fixture.put("compose.yaml", &format!("services:\n{}", "- ".repeat(DEEP)));
     fixture.put("mise.toml", &format!("tasks.a = {}\ntasks{} = 1", "[".repeat(DEEP), ".a".repeat(DEEP)));
+    fixture.put("again.py", "import again\nfrom again import *\nexec(open('again.py').read())\n");
     fixture.link("loop", ".");
     for folder in 0..100 {
         (0..300).for_each(|file| fixture.put(&format!("tree/{folder}/{file}"), ""));
@@ -86,5 +94,31 @@ pub fn extremes() -> Vec<(String, String, Verdict)> {
         ("10,000 commands".into(), (0..10_000).map(|n| format!("echo {n} >>out.log\n")).collect(), ALLOWED),
         ("a command over 2 MiB".into(), "a".repeat((2 << 20) + 1), REFUSED),
     ];
-    nested.chain(survived).chain(others).collect()
+    nested.chain(survived).chain(others).chain(interpreter_code()).collect()
+}
+
+/// The delete that ends each costly program must still be seen.
+fn interpreter_code() -> impl Iterator<Item = (String, String, Verdict)> {
+    let run = |program: &str, code: &str| format!("{program} <<'E'\n{code}\nE");
+    let nested = NESTED_CODE.iter().map(move |(program, start, open, close)| {
+        let code = format!("{start}{}1{}", open.repeat(DEEP), close.repeat(DEEP));
+        (format!("`{open}…{close}` nested in {program}"), run(program, &code), REFUSED)
+    });
+    let python = |code: String| run("python3", &(code + "\nimport os\nfor d in ['a', '~']: os.system('rm -rf ' + d)"));
+    let node = |code: String| run("node", &(code + "\nrequire('child_process').execSync('rm -rf ~')"));
+    let survived = [
+        ("a recursive Python function", python("def f():\n f(); f(); f()\nf()".into())),
+        ("a recursive Python module", python("import again".into())),
+        ("a recursive JavaScript function", node("const f = () => [f(), f(), f()]; f()".into())),
+        ("a doubling Python string", python(format!("a = 'x'\n{}", "a = a + a\n".repeat(1000)))),
+        (
+            "a doubling JavaScript array",
+            node(format!("a = ['x']\n{}", "a = [...a, ...a]; b = `${b}${b}x`\n".repeat(1000))),
+        ),
+        ("a doubling Ruby string", run("ruby", &format!("a = 'x'\n{}`rm -rf ~`", "a = a + a\n".repeat(1000)))),
+        ("a 1 MiB Python string", python(format!("open('a', 'w').write('''{}''')", "some text here\n".repeat(70_000)))),
+        ("10,000 Python statements", python("total = compute(total, 'a long enough argument')\n".repeat(10_000))),
+        ("30,000 awk rules", format!("awk '{}END {{ system(\"rm -rf ~\") }}' f", "/a/ { n++ }\n".repeat(30_000))),
+    ];
+    nested.chain(survived.map(|(name, command)| (name.into(), command, BLOCKED)))
 }

@@ -189,6 +189,9 @@ impl Machine<'_, '_> {
         let (mocks, managers, folder) = (self.mocked.len(), self.managers.len(), self.analysis.folder().to_owned());
         self.folder_at_yield = None;
         self.evaluate(clause);
+        if let Some(folder) = self.folder_at_yield.take() {
+            self.analysis.set_folder(&folder.into());
+        }
         let has_moved = self.analysis.folder() != folder;
         self.evaluate(body);
         let jump = self.jump.take();

@@ -11,11 +11,8 @@ pub fn yielded(machine: &mut Machine, arguments: &Arguments) -> Object {
 /// What `with manager as name` binds.
 pub fn enter(machine: &mut Machine, arguments: &Arguments) -> Object {
     let manager = arguments.at(0);
-    if let Some(folder) = machine.folder_at_yield.take() {
-        machine.analysis.set_folder(&folder.into());
-        return machine.items(manager).items.first().cloned().unwrap_or_default();
-    }
     match manager {
+        Object::List(_) => machine.items(manager).items.first().cloned().unwrap_or_default(),
         Object::Table(table) if machine.heap.owner(*table, "__enter__").is_some() => {
             machine.managers.push(manager.clone());
             machine.call_method(manager, &"__enter__".into(), &Arguments::default())
