@@ -195,7 +195,7 @@ impl Machine<'_, '_> {
                     &Arguments { positional, named: [arguments.named.as_slice(), &given.named].concat() },
                 )
             }
-            Object::Database { .. } => callee.clone(),
+            Object::Database { .. } => library::method(self, "execute", &arguments.preceded_by(callee.clone())),
             _ => library::function(self, "", arguments),
         }
     }

@@ -32,6 +32,14 @@ pub fn to_table(machine: &mut Machine, arguments: &Arguments) -> Object {
     update(machine, &arguments.preceded_by(table))
 }
 
+/// An instance of a `namedtuple`, from the type's name, its fields and their values.
+pub fn record(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let fields = machine.flattened(&[arguments.at(1).clone()]);
+    let names = fields.iter().flat_map(|field| field.sketch().split([' ', ','])).filter(|name| !name.is_empty());
+    let named = names.map(Into::into).zip(arguments.after(2).iter().cloned()).chain(arguments.named.clone()).collect();
+    to_table(machine, &Arguments { positional: Vec::new(), named })
+}
+
 pub fn update(machine: &mut Machine, arguments: &Arguments) -> Object {
     let named = arguments.named.iter().map(|(key, value)| ((&**key).into(), value.clone()));
     let pairs: Vec<_> = arguments.after(1).iter().flat_map(|more| machine.pairs(more)).chain(named).collect();
@@ -55,11 +63,20 @@ pub fn extend(machine: &mut Machine, arguments: &Arguments) -> Object {
     push(machine, &Arguments::of([&[arguments.at(0).clone()], &more.items[..]].concat()))
 }
 
-/// A change after which it is not known what is where, such as `pop`.
-pub fn disturb(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let Object::List(list) = arguments.at(0) else { return Object::Unknown };
-    machine.heap.lists[*list].is_vague = true;
-    machine.derived([arguments.at(0)])
+/// Takes an item out of a list. Unless that is sure to happen at a known index, any item may be the one.
+pub fn take(machine: &mut Machine, list: &Object, index: &Object) -> Object {
+    let Object::List(number) = list else { return Object::Unknown };
+    let is_sure = !machine.heap.is_in_branch();
+    let List { items, is_vague } = &mut machine.heap.lists[*number];
+    match index {
+        _ if items.is_empty() && !*is_vague => Object::Null,
+        Object::Number(0) if is_sure && !*is_vague => items.remove(0),
+        Object::Null if is_sure && !*is_vague => items.pop().unwrap_or_default(),
+        _ => {
+            *is_vague = true;
+            machine.any_of(&machine.heap.lists[*number].items)
+        }
+    }
 }
 
 pub fn insert(machine: &mut Machine, list: &Object, index: &Object, items: &[Object]) -> Object {
@@ -75,14 +92,7 @@ pub fn insert(machine: &mut Machine, list: &Object, index: &Object, items: &[Obj
 }
 
 pub fn shift(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let is_sure = !machine.heap.is_in_branch();
-    match arguments.at(0) {
-        Object::List(list) if is_sure && !machine.heap.lists[*list].is_vague => {
-            let items = &mut machine.heap.lists[*list].items;
-            if items.is_empty() { Object::Null } else { items.remove(0) }
-        }
-        _ => disturb(machine, arguments),
-    }
+    take(machine, arguments.at(0), &Object::Number(0))
 }
 
 pub fn slice(machine: &mut Machine, arguments: &Arguments) -> Object {

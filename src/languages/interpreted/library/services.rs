@@ -140,6 +140,18 @@ pub fn wipe(machine: &mut Machine, arguments: &Arguments) -> Object {
     Object::Unknown
 }
 
+/// A command for Redis or MongoDB that is given as text.
+pub fn command(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let name = machine.flattened(arguments.after(1)).first().map(|name| name.sketch().to_lowercase());
+    let wipes = name.is_some_and(|name| crate::text::listed("flushall flushdb dropdatabase drop", &name));
+    if wipes { wipe(machine, arguments) } else { Object::Unknown }
+}
+
+/// SQL for a connection that the call does not name.
+pub fn execute_alone(machine: &mut Machine, arguments: &Arguments) -> Object {
+    execute(machine, &arguments.preceded_by(Object::Unknown))
+}
+
 /// `deleteMany`, which takes every row unless it is given a filter.
 pub fn wipe_unfiltered(machine: &mut Machine, arguments: &Arguments) -> Object {
     let is_empty = |object: &Object| match object {

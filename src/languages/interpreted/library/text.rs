@@ -32,7 +32,7 @@ pub fn to_text(machine: &mut Machine, arguments: &Arguments) -> Object {
 }
 
 /// Changes text that is at hand. A file's content stays as it is, since these changes do not alter what it says.
-pub fn change(arguments: &Arguments, change: fn(&str) -> String) -> Object {
+pub fn change(arguments: &Arguments, change: impl Fn(&str) -> String) -> Object {
     arguments.at(0).value().map_or(arguments.at(0).clone(), |text| text.derive(change(text.sketch())).into())
 }
 

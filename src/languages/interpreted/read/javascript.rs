@@ -99,6 +99,11 @@ fn statement<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
             let value = reader.field(syntax, "value");
             declare(reader, if kind == "field_definition" { "property" } else { "name" }, value)
         }
+        "enum_declaration" => {
+            let members = syntax.child_by_field_name("body").map(children).unwrap_or_default();
+            let members = members.into_iter().map(|it| (reader.field(it, "name"), reader.field(it, "value"))).collect();
+            declare(reader, "name", Node::Table(members))
+        }
         "import_statement" => import(reader, syntax),
         "export_statement" => {
             let exported = children(syntax).last().map_or(Node::NULL, |exported| reader.node(*exported));

@@ -198,7 +198,15 @@ fn class<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
     let annotated =
         statements.iter().filter_map(|it| it.named_child(0)).filter(|it| it.child_by_field_name("type").is_some());
     let names: Vec<_> = annotated.map(|field| reader.field_text(field, "left")).collect();
-    let parameter = |name: &&str| Node::Default(Node::name(name).into(), Node::name("this").member(name).into());
+    // Pydantic's settings come from the environment, or also from `.env`.
+    let is_settings = reader.field_text(syntax, "superclasses").contains("BaseSettings");
+    let lookup = if is_settings && reader.text(syntax).contains("env_file") { "decouple.config" } else { "os.getenv" };
+    let parameter = |name: &&str| {
+        let own = Node::name("this").member(name);
+        let default =
+            if is_settings { Node::operation(lookup, vec![Node::text(&name.to_uppercase()), own]) } else { own };
+        Node::Default(Node::name(name).into(), default.into())
+    };
     let keeps = Node::Block(names.iter().map(|name| Node::kept(name)).collect());
     let constructor =
         Node::name("__init__").assign(Node::function(names.iter().map(parameter).collect(), keeps), Binding::Local);
@@ -255,13 +263,27 @@ fn import<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
     Node::Block(fields(syntax, "name").into_iter().flat_map(imported).collect())
 }
 
-/// Only a pattern that is one string can be told to match.
+/// The test of a pattern of strings, names and lists on the variable `match`, or on its item at `index`.
+fn pattern<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>, index: Option<usize>) -> Node {
+    let subject = index.into_iter().fold(Node::name("match"), |list, at| list.index(Node::number(&at.to_string())));
+    let mut joined = |operator, index_of: &dyn Fn(usize) -> Option<usize>| {
+        let parts = children(syntax).into_iter().take(8).enumerate();
+        let tests = parts.map(|(at, part)| reader.deeper(|reader| pattern(reader, part, index_of(at))));
+        tests.reduce(|all, test| Node::binary(operator, all, test)).unwrap_or(Node::UNKNOWN)
+    };
+    match syntax.kind() {
+        "case_pattern" | "union_pattern" => joined("or", &|_| index),
+        "list_pattern" | "tuple_pattern" if index.is_none() => joined("and", &Some),
+        "string" => Node::binary("==", subject, reader.node(syntax)),
+        "dotted_name" => Node::name(reader.text(syntax)).assign(subject, Binding::Local),
+        _ => Node::UNKNOWN,
+    }
+}
+
 fn match_statement<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
     let subject = Node::name("match").assign(reader.field(syntax, "subject"), Binding::Local);
     let arm = |case: Syntax<'t>| {
-        let literal = case.named_child(0).and_then(|pattern| pattern.named_child(0)).filter(|it| it.kind() == "string");
-        let test =
-            literal.map_or(Node::UNKNOWN, |literal| Node::binary("==", Node::name("match"), reader.node(literal)));
+        let test = case.named_child(0).map_or(Node::UNKNOWN, |first| pattern(reader, first, None));
         (test, reader.field(case, "consequence"))
     };
     let arms: Vec<_> =

@@ -149,7 +149,7 @@ pub const PHP: Library = Library {
         (".", "getenv", processes::get_variable),
         (".", "require require_once include include_once", modules::include),
         (".", "mysqli_query pg_query", services::execute),
-        ("DB", "statement unprepared", |m, a| services::execute(m, &Arguments::of([Object::Unknown, a.at(0).clone()]))),
+        ("DB", "statement unprepared", services::execute_alone),
     ],
     helpers: &[
         (".", "echo print print_r var_dump var_export", streams::print),

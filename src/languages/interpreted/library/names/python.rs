@@ -21,6 +21,7 @@ pub const LIBRARY: Library = Library {
         ("os", "mkdir makedirs", files::make_folder),
         ("os contextlib", "chdir", files::change_folder),
         (". io codecs aiofiles", "open", streams::open),
+        ("pandas", "read_csv read_json read_table", streams::read),
         ("fileinput", "input", streams::named_inputs),
         (".", "input", streams::input),
         ("configparser", "ConfigParser RawConfigParser", |m, _| collections::to_table(m, &Arguments::default())),
@@ -122,14 +123,27 @@ pub const LIBRARY: Library = Library {
         ("shlex", "quote", processes::quote),
         (". os", "str fspath", text::to_text),
         (". os.path textwrap asyncio tqdm contextlib", "compile normpath dedent run tqdm closing", same),
+        (". shutil copy dataclasses io os.path", "vars which copy deepcopy asdict StringIO BytesIO relpath", same),
+        ("shlex", "join", |m, a| {
+            let words: Vec<_> = m.flattened(&a.positional).iter().map(|word| m.text(word).quoted()).collect();
+            crate::value::Value::join(&words, " ").into()
+        }),
+        ("collections", "namedtuple", |m, a| {
+            partial(m, &Arguments::of([Object::Library("<record>".into()), a.at(0).clone(), a.at(1).clone()]))
+        }),
+        ("itertools", "chain", collections::chain),
+        (".", "next", |m, a| {
+            let items = m.items(a.at(0)).items;
+            m.any_of(&items)
+        }),
         ("base64", "b64decode", text::decode),
         ("re", "compile", tests::regex),
         ("re", "match search fullmatch findall finditer", tests::search),
         ("re", "sub", text::substitute),
         ("json yaml toml tomllib", "load loads safe_load", collections::parse),
         (".", "len", collections::length),
-        (".", "list tuple set sorted reversed iter frozenset", collections::to_list),
-        (".", "dict", collections::to_table),
+        (". collections", "list tuple set sorted reversed iter frozenset deque", collections::to_list),
+        (". types argparse collections", "dict SimpleNamespace Namespace OrderedDict", collections::to_table),
         (".", "enumerate", collections::enumerate),
         (".", "zip", collections::zip),
         (".", "globals", |_, _| Object::Table(GLOBALS)),
@@ -137,9 +151,9 @@ pub const LIBRARY: Library = Library {
         (".", "any", tests::any_item),
         (".", "getattr", collections::get),
         (
-            ". json yaml toml tomllib base64 binascii codecs pprint",
-            "repr ascii bytes format next
-         dumps b64encode urlsafe_b64encode hexlify encode decode pformat",
+            ". json yaml toml tomllib base64 binascii codecs pprint csv textwrap itertools ast tabulate",
+            "repr ascii bytes format dumps b64encode urlsafe_b64encode hexlify encode decode pformat reader DictReader
+             indent fill shorten islice literal_eval tabulate",
             derived,
         ),
     ],

@@ -93,7 +93,11 @@ impl Parser<'_> {
                 self.at += rest.find([';', '{']).unwrap_or(rest.len());
                 Node::NULL
             }
-            "case" | "switch" => Node::opaque(vec![self.condition(), self.body().perhaps()]),
+            "case" => {
+                let subject = Node::name("case").assign(self.expression(), Binding::Local);
+                Node::Block(vec![subject, self.when()])
+            }
+            "switch" => Node::opaque(vec![self.condition(), self.body().perhaps()]),
             "try" => {
                 let (body, mut handlers) = (self.body(), Vec::new());
                 while self.eat_any("catch finally").is_some() {
@@ -147,6 +151,19 @@ impl Parser<'_> {
             None => (self.is(Ruby) && self.eat("end"), Node::NULL).1,
         };
         Node::branch(if is_negated { test.negated() } else { test }, yes, no)
+    }
+
+    /// The remaining arms of Ruby's `case`.
+    fn when(&mut self) -> Node {
+        self.statements("when else end");
+        if !self.eat("when") {
+            self.eat("else");
+            return self.body();
+        }
+        let test = Node::binary("in", Node::name("case"), Node::List(self.arguments("").positional));
+        self.eat("then");
+        let body = self.statements("when else end");
+        Node::branch(test, body, self.deeper(Self::when))
     }
 
     /// Perl's `while (<FILE>)` puts each line in `$_`.
