@@ -159,6 +159,21 @@ impl Node {
         Self::If([test, yes, no].into())
     }
 
+    /// A loop of one round, which `break` leaves. Once a case has matched, those after it run too.
+    pub fn switch(subject: Node, cases: impl IntoIterator<Item = (Option<Node>, Node)>) -> Self {
+        let set_matched = |truth| Self::name("case").assign(Self::Constant(Object::truth(truth)), Binding::Local);
+        let case = |(value, body): (Option<Node>, Node)| {
+            let is_equal = value.map_or(Self::number("1"), |value| Self::binary("==", Self::name("switch"), value));
+            Self::branch(
+                Self::binary("||", Self::name("case"), is_equal),
+                Self::Block(vec![set_matched(true), body]),
+                Self::NULL,
+            )
+        };
+        let body = [set_matched(false)].into_iter().chain(cases.into_iter().map(case)).collect();
+        Self::Scope(Self::For([Self::name("switch"), Self::List(vec![subject]), Self::Block(body)].into()).into())
+    }
+
     /// Something that may or may not run.
     pub fn perhaps(self) -> Self {
         Self::branch(Self::UNKNOWN, self, Self::NULL)

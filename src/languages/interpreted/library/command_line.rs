@@ -1,4 +1,4 @@
-//! `argparse`, click, Typer and Commander, so that a subcommand or an option such as `--dry-run` decides what runs.
+//! Option parsers such as `argparse`, so that a subcommand or an option such as `--dry-run` decides what runs.
 //! A parser is the table of its results.
 
 use super::{Arguments, Machine, Object, processes};
@@ -126,21 +126,22 @@ pub fn run_command(machine: &mut Machine, _: &Arguments) -> Object {
     Object::Unknown
 }
 
-/// A link in a chain of Commander's calls. The owner's name says whether the chain is about the command that runs.
+/// A link in a chain of calls to Commander or yargs. The owner's name says whether it is about the command that runs.
 pub fn commander(machine: &mut Machine, owner: &str, method: &str, arguments: &Arguments) -> Object {
-    let options = Options::read(machine.argv.get(1..).unwrap_or_default(), "");
-    match method {
+    let owner = match method {
         "command" if is_named(machine, arguments.at(0).sketch().split(' ').next().unwrap_or_default()) => {
-            return Object::Library("commander.named".into());
+            "commander.named"
         }
-        "command" => return Object::Library("commander.other".into()),
+        "command" => "commander.other",
         "opts" => return given_options(machine, ""),
-        "action" if owner != "commander.other" && !options.has("-h --help") => {
-            let flags = given_options(machine, "");
-            let operands = options.after((owner == "commander.named").into()).iter().cloned().map(Object::from);
-            machine.call_back(arguments.at(0), &operands.chain([flags]).collect::<Vec<_>>());
-        }
-        _ => {}
+        _ => owner,
+    };
+    let is_run = listed("action command", method) && owner != "commander.other" && !is_named(machine, "--help");
+    if let Some(handler) = arguments.positional.last().filter(|last| is_run && last.is_function()) {
+        let options = given_options(machine, "");
+        let operands = field(machine, &options, "_").filter(|_| method == "action");
+        let operands = machine.flattened(operands.as_slice()).into_iter().skip((owner == "commander.named").into());
+        machine.call_back(handler, &operands.chain([options]).collect::<Vec<_>>());
     }
     Object::Library(owner.into())
 }

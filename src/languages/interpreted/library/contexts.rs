@@ -12,7 +12,9 @@ pub fn yielded(machine: &mut Machine, arguments: &Arguments) -> Object {
 pub fn enter(machine: &mut Machine, arguments: &Arguments) -> Object {
     let manager = arguments.at(0);
     match manager {
-        Object::List(_) => machine.items(manager).items.first().cloned().unwrap_or_default(),
+        Object::List(_) if machine.folder_at_yield.is_some() => {
+            machine.items(manager).items.first().cloned().unwrap_or_default()
+        }
         Object::Table(table) if machine.heap.owner(*table, "__enter__").is_some() => {
             machine.managers.push(manager.clone());
             machine.call_method(manager, &"__enter__".into(), &Arguments::default())

@@ -129,7 +129,7 @@ pub fn function(machine: &mut Machine, name: &str, arguments: &Arguments) -> Obj
         return verb(machine, arguments);
     } else if let Some(verb) = find(names::EFFECT_METHODS, "other", member).filter(|_| owner != ".") {
         return verb(machine, &arguments.preceded_by(Object::Library(owner.into())));
-    } else if owner.starts_with("commander") {
+    } else if owner.starts_with("commander") || owner.starts_with("yargs") && member == "command" {
         return command_line::commander(machine, owner, member, arguments);
     }
     match unknown_call(machine, member, arguments, &Object::Unknown) {

@@ -10,6 +10,8 @@ use crate::value::{Source, Stream};
 const WHOLES: &str =
     ".objects.all() .query .Bucket() .bucket() .get_bucket() .Table() .indices .repos .get_repo() .volumes";
 
+const DELETE_QUERY: &str = "table.delete()";
+
 /// A credential in a header or a variable is being used. A file's content in the body is being sent away.
 pub fn upload(machine: &mut Machine, arguments: &Arguments) -> Object {
     let is_body =
@@ -103,9 +105,8 @@ pub fn execute(machine: &mut Machine, arguments: &Arguments) -> Object {
         }
         session.run(machine.analysis, &code);
     }
-    // SQLAlchemy's `delete(Model)`, with no `where` after it.
-    if matches!(statement, Object::Library(built) if built.ends_with("sqlalchemy.delete()") || built.ends_with("__table__.delete()"))
-    {
+    // A query builder's `delete`, with no `where` after it.
+    if arguments.positional.iter().any(|it| matches!(it, Object::Library(built) if &**built == DELETE_QUERY)) {
         wipe(machine, arguments);
     }
     let result = match arguments.at(0) {
@@ -138,6 +139,18 @@ pub fn wipe(machine: &mut Machine, arguments: &Arguments) -> Object {
         machine.analysis.breach(SQL_DRIVER, &call);
     }
     Object::Unknown
+}
+
+/// A transaction's `rollback`, or that of Knex's migrations, which may be told to undo them all.
+pub fn roll_back(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let undoes_all = arguments.at(2).equals(&Object::truth(true)) == Some(true);
+    if undoes_all { wipe(machine, arguments) } else { end_transaction(machine, "ROLLBACK") }
+}
+
+/// `drop` on a table or a collection. A data frame's is given what to drop.
+pub fn drop_whole(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let is_whole = chain_ends(arguments, "__table__") || arguments.all().count() == 1 && !chain(arguments).is_empty();
+    if is_whole { wipe(machine, arguments) } else { Object::Unknown }
 }
 
 /// A command for Redis or MongoDB that is given as text.
@@ -187,11 +200,12 @@ pub fn delete(machine: &mut Machine, arguments: &Arguments) -> Object {
         }
         _ => chain_ends(arguments, WHOLES) || chain(arguments).starts_with("drizzle-orm"),
     };
-    match arguments.at(0) {
-        _ if takes_all && !after.starts_with(".where") => wipe(machine, arguments),
-        Object::Library(chain) => Object::Library(format!("{chain}.delete()").into()),
-        _ => Object::Unknown,
+    if takes_all && !after.starts_with(".where") {
+        return wipe(machine, arguments);
     }
+    let is_bare = arguments.all().count() == 1 && !chain(arguments).contains("where")
+        || chain_ends(arguments, "sqlalchemy sqlmodel");
+    if is_bare { Object::Library(DELETE_QUERY.into()) } else { Object::Unknown }
 }
 
 /// Sequelize's `destroy`, with options that take every row.

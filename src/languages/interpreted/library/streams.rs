@@ -173,6 +173,10 @@ pub fn write_file(machine: &mut Machine, arguments: &Arguments) -> Object {
         _ if arguments.at(1).known().is_none() && was_read(machine, &file) => WriteMode::Rewrite,
         _ => WriteMode::Replace,
     };
+    // Emptying each file of a listing loses as much as deleting it.
+    if mode == WriteMode::Replace && file.pick.is_some() && arguments.at(1).known() == Some("") {
+        files::remove(machine, &Arguments::of([arguments.at(0).clone()]));
+    }
     machine.analysis.write(&file, mode, put_back(content, &machine.analysis.file(&file)));
     Object::Unknown
 }

@@ -234,22 +234,11 @@ fn import<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
     Node::Block(bindings)
 }
 
-/// A loop of one round, which `break` leaves. Once a case has matched, those after it run too.
 fn switch<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
-    let set_matched = |truth| Node::name("case").assign(Node::Constant(Object::truth(truth)), Binding::Local);
-    let mut cases = vec![set_matched(false)];
-    for case in syntax.child_by_field_name("body").map(children).unwrap_or_default() {
-        let is_equal = match case.child_by_field_name("value") {
-            Some(value) => Node::binary("==", Node::name("switch"), reader.node(value)),
-            None => Node::Constant(Object::truth(true)),
-        };
-        let body = [set_matched(true)].into_iter().chain(fields(case, "body").into_iter().map(|it| reader.node(it)));
-        cases.push(Node::branch(
-            Node::binary("||", Node::name("case"), is_equal),
-            Node::Block(body.collect()),
-            Node::NULL,
-        ));
-    }
-    let subject = Node::List(vec![reader.field(syntax, "value")]);
-    Node::Scope(Node::For([Node::name("switch"), subject, Node::Block(cases)].into()).into())
+    let subject = reader.field(syntax, "value");
+    let case = |case: Syntax<'t>| {
+        let value = case.child_by_field_name("value").map(|value| reader.node(value));
+        (value, Node::Block(fields(case, "body").into_iter().map(|it| reader.node(it)).collect()))
+    };
+    Node::switch(subject, syntax.child_by_field_name("body").map(children).unwrap_or_default().into_iter().map(case))
 }

@@ -78,10 +78,11 @@ pub const EFFECT_METHODS: Table = &[
     ("other", "exec_command execCommand", |m, a| processes::run_as(m, "ssh host", a.get(1, "command"))),
     ("other", "get_credentials get_frozen_credentials", |_, _| services::token("get_credentials")),
     ("other", "prune", services::delete),
+    ("other", "drop", services::drop_whole),
     ("database", "del", services::delete),
     ("database other", "delete", services::delete),
     ("database other", "commit", |m, _| services::end_transaction(m, "COMMIT")),
-    ("database other", "rollback", |m, _| services::end_transaction(m, "ROLLBACK")),
+    ("database other", "rollback", services::roll_back),
 ];
 
 /// A path, handle or database only comes from a function among a library's effects.

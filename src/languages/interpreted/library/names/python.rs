@@ -131,6 +131,10 @@ pub const LIBRARY: Library = Library {
         ("collections", "namedtuple", |m, a| {
             partial(m, &Arguments::of([Object::Library("<record>".into()), a.at(0).clone(), a.at(1).clone()]))
         }),
+        ("dataclasses pydantic", "field Field", |m, a| match a.by_name("default_factory") {
+            Some(factory) => m.call_back(factory, &[]),
+            None => a.get(0, "default").clone(),
+        }),
         ("itertools", "chain", collections::chain),
         (".", "next", |m, a| {
             let items = m.items(a.at(0)).items;

@@ -97,7 +97,17 @@ impl Parser<'_> {
                 let subject = Node::name("case").assign(self.expression(), Binding::Local);
                 Node::Block(vec![subject, self.when()])
             }
-            "switch" => Node::opaque(vec![self.condition(), self.body().perhaps()]),
+            "switch" => {
+                let (subject, mut cases) = (self.condition(), Vec::new());
+                self.eat("{");
+                while let Some(label) = self.eat_any("case default") {
+                    let value = (label == "case").then(|| self.unary());
+                    self.eat(":");
+                    cases.push((value, self.statements("case default }")));
+                }
+                self.eat("}");
+                Node::switch(subject, cases)
+            }
             "try" => {
                 let (body, mut handlers) = (self.body(), Vec::new());
                 while self.eat_any("catch finally").is_some() {
