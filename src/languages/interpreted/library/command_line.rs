@@ -73,7 +73,11 @@ pub fn add_argument(machine: &mut Machine, arguments: &Arguments) -> Object {
         let is_given = options(machine, parser).has(&spelled);
         let unset = arguments.by_name("default").cloned().unwrap_or(Object::truth(action == "store_false"));
         if is_given { Object::truth(action == "store_true") } else { unset }
-    } else if !action.is_empty() || takes_many {
+    } else if takes_many {
+        let given = machine.argv.iter().skip_while(|word| !listed(&spelled, word.sketch())).skip(1);
+        let given: Vec<_> = given.take_while(|word| !word.sketch().starts_with('-')).map(as_typed).collect();
+        if given.is_empty() { default() } else { machine.heap.list(given, false) }
+    } else if !action.is_empty() {
         Object::Unknown
     } else {
         let valued = format!("{} {spelled}", field(machine, parser, VALUED).unwrap_or("".into()).sketch());
@@ -124,6 +128,16 @@ pub fn run_command(machine: &mut Machine, _: &Arguments) -> Object {
         machine.invoke(function.as_ref().unwrap_or(&Object::Unknown), &Arguments { positional: Vec::new(), named });
     }
     Object::Unknown
+}
+
+/// `typer.run(function)`, which gives the function the operands and the options by their names.
+pub fn run_function(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let options = given_options(machine, "");
+    let operands = field(machine, &options, "_");
+    let named =
+        machine.pairs(&options).into_iter().map(|(name, it)| (name.sketch().replace('-', "_").into(), it)).collect();
+    let given = Arguments { positional: machine.flattened(operands.as_slice()), named };
+    if is_named(machine, "--help") { Object::Unknown } else { machine.invoke(arguments.at(0), &given) }
 }
 
 /// A link in a chain of calls to Commander or yargs. The owner's name says whether it is about the command that runs.

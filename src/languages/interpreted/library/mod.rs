@@ -8,6 +8,7 @@ mod git;
 mod listings;
 mod modules;
 mod names;
+mod network;
 mod processes;
 mod services;
 mod streams;

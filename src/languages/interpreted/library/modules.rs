@@ -116,13 +116,13 @@ pub fn import_python(machine: &mut Machine, arguments: &Arguments) -> Object {
     super::named(machine, name)
 }
 
-/// `from MODULE import *`, for a module of the project.
+/// `from MODULE import *` and `export * from MODULE`, for a module of the project.
 pub fn import_all(machine: &mut Machine, arguments: &Arguments) -> Object {
-    if let Object::Table(module) = import_python(machine, arguments) {
+    if let Object::Table(module) = *arguments.at(0) {
         let public = machine.heap.tables[module].fields.clone().into_iter();
         machine.spend(public.len());
         public
-            .filter(|(name, _)| !name.starts_with(['_', ' ']))
+            .filter(|(name, _)| !name.starts_with(['_', ' ']) && !crate::text::listed("module exports", name))
             .for_each(|(name, it)| machine.heap.set(machine.scope, name, it));
     }
     Object::Unknown

@@ -1,59 +1,14 @@
-//! Requests over the network, and database drivers.
+//! Database drivers, query builders and the clients of hosted services.
 
-use super::{Arguments, Language, Machine, Object, streams};
-use crate::effect::{Effect, Sink, WriteMode};
+use super::{Arguments, Language, Machine, Object};
 use crate::languages::sql::{self, Dialect, Session};
 use crate::rules::data::SQL_DRIVER;
-use crate::value::{Source, Stream};
 
 /// How the chains of calls end that stand for all of a table, a bucket, an index, a repository or Docker's volumes.
 const WHOLES: &str =
     ".objects.all() .query .Bucket() .bucket() .get_bucket() .Table() .indices .repos .get_repo() .volumes";
 
 const DELETE_QUERY: &str = "table.delete()";
-
-/// A credential in a header or a variable is being used. A file's content in the body is being sent away.
-pub fn upload(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let is_body =
-        |object: &&Object| !matches!(object, Object::Table(table) if machine.heap.get(*table, "headers").is_some());
-    let mut body: Vec<_> = arguments.after(1).iter().filter(is_body).cloned().collect();
-    body.extend(
-        ["data", "files", "json", "body content Body"].iter().filter_map(|name| machine.option(arguments, name)),
-    );
-    for part in machine.heap.leaves(&body).into_iter().cloned().collect::<Vec<_>>() {
-        let sources = machine.sources([&part]);
-        if !sources.iter().any(|source| matches!(source, Source::Variable(_))) {
-            machine.analysis.reveal(&sources, &Sink::Network);
-        }
-    }
-    Object::Unknown
-}
-
-pub fn request(machine: &mut Machine, arguments: &Arguments) -> Object {
-    upload(machine, arguments);
-    fetch(machine, arguments)
-}
-
-pub fn fetch(machine: &mut Machine, _: &Arguments) -> Object {
-    machine.analysis.emit(Effect::Fetch);
-    Object::unknown_from(vec![Source::Network])
-}
-
-pub fn upload_file(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let content = streams::read(machine, &Arguments::of([arguments.get(1, "Filename").clone()]));
-    send(machine, content)
-}
-
-pub fn send(machine: &mut Machine, body: Object) -> Object {
-    upload(machine, &Arguments::of([Object::Null, body]))
-}
-
-pub fn download_file(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let file = machine.path(arguments.get(1, "filename"));
-    machine.analysis.emit(Effect::Fetch);
-    machine.analysis.write(&file, WriteMode::Replace, Stream::unknown_from(vec![Source::Network]));
-    Object::Unknown
-}
 
 fn database(machine: &mut Machine, is_throwaway: bool) -> Object {
     machine.has_throwaway_database = is_throwaway;
@@ -187,10 +142,17 @@ fn chain_ends(arguments: &Arguments, endings: &str) -> bool {
     endings.split_ascii_whitespace().any(|ending| chain(arguments).ends_with(ending))
 }
 
+/// The start of a query that takes every row, unless a filter comes next.
+pub fn wipe_unless_narrowed(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let site = &machine.analysis.site;
+    let after = site.code.text.get(site.range.end..).unwrap_or_default().trim_start();
+    let is_narrowed = [".where", ".using", ".$if"].iter().any(|filter| after.starts_with(filter));
+    if is_narrowed { Object::Unknown } else { wipe(machine, arguments) }
+}
+
 /// `delete`, which destroys data where it is called on a whole table or resource, and no filter follows.
 pub fn delete(machine: &mut Machine, arguments: &Arguments) -> Object {
     let site = &machine.analysis.site;
-    let after = site.code.text.get(site.range.end..).unwrap_or_default().trim_start();
     let takes_all = match arguments.at(0) {
         // Knex names the table first: `knex('users').del()`.
         Object::Database { .. } => {
@@ -200,8 +162,8 @@ pub fn delete(machine: &mut Machine, arguments: &Arguments) -> Object {
         }
         _ => chain_ends(arguments, WHOLES) || chain(arguments).starts_with("drizzle-orm"),
     };
-    if takes_all && !after.starts_with(".where") {
-        return wipe(machine, arguments);
+    if takes_all {
+        return wipe_unless_narrowed(machine, arguments);
     }
     let is_bare = arguments.all().count() == 1 && !chain(arguments).contains("where")
         || chain_ends(arguments, "sqlalchemy sqlmodel");
@@ -221,11 +183,6 @@ pub fn destroy(machine: &mut Machine, arguments: &Arguments) -> Object {
 pub fn synchronize(machine: &mut Machine, arguments: &Arguments) -> Object {
     let force = machine.option(arguments, "force").unwrap_or(arguments.at(1).clone());
     if force.equals(&Object::truth(true)) == Some(true) { wipe(machine, arguments) } else { Object::Unknown }
-}
-
-/// A credential that a library's `call` gives.
-pub fn token(call: &str) -> Object {
-    Object::unknown_from(vec![Source::Token(call.into())])
 }
 
 /// Django's `call_command`.

@@ -1,6 +1,6 @@
 //! Reading, writing and printing.
 
-use super::{Arguments, Language, Machine, Object, files, processes, services};
+use super::{Arguments, Language, Machine, Object, files, network, processes};
 use crate::analysis::Port;
 use crate::effect::{Effect, Target, WriteMode};
 use crate::selection::Filter;
@@ -60,7 +60,7 @@ pub fn read(machine: &mut Machine, arguments: &Arguments) -> Object {
         file => machine.path(file),
     };
     if file.sketch().starts_with("http://") || file.sketch().starts_with("https://") {
-        return services::request(machine, arguments);
+        return network::request(machine, arguments);
     }
     machine.files_read.insert(machine.analysis.file(&file).path);
     machine.analysis.read(&file).into()

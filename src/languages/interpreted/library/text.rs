@@ -47,6 +47,9 @@ pub fn trim(arguments: &Arguments, is_end_only: bool) -> Object {
 pub fn replace(machine: &mut Machine, arguments: &Arguments) -> Object {
     let [whole, old, new] = [0, 1, 2].map(|index| arguments.at(index));
     match (whole.value(), old, old.known(), new.value()) {
+        (Some(text), Object::Pattern(regex), ..) if let Some(replaced) = replaced_once(machine, text, regex, new) => {
+            replaced
+        }
         (_, Object::Pattern(regex), ..) => {
             let replacement = new.sketch().replace('$', "\\").replace("\\g<", "\\");
             let regex = regex.trim_start_matches("(?m)").replace(r"\w", "[a]").replace(r"\s", "[ ]");
@@ -65,6 +68,16 @@ pub fn replace(machine: &mut Machine, arguments: &Arguments) -> Object {
         }
         _ => machine.derived([whole, new]),
     }
+}
+
+/// Short known text with its only match replaced, as when a leading `~` becomes the home folder.
+fn replaced_once(machine: &Machine, text: &Value, regex: &str, new: &Object) -> Option<Object> {
+    let whole = text.known().filter(|whole| whole.len() + regex.len() < 256 && machine.has_fuel())?;
+    let new =
+        new.known().filter(|new| !new.contains(['$', '\\']) && !regex.contains(HOLE) && text.sources.is_empty())?;
+    machine.analysis.spend(200);
+    let regex = regex_lite::Regex::new(regex).ok().filter(|regex| regex.find_iter(whole).count() < 2)?;
+    Some(text.derive(regex.replace(whole, new)).into())
 }
 
 /// `re.sub(pattern, replacement, text)`.

@@ -105,6 +105,10 @@ fn statement<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
             declare(reader, "name", Node::Table(members))
         }
         "import_statement" => import(reader, syntax),
+        "export_statement" if syntax.child_by_field_name("source").is_some() => Node::operation(
+            "<import-all>",
+            vec![Node::library("require").call(vec![reader.field(syntax, "source")], reader.site(syntax))],
+        ),
         "export_statement" => {
             let exported = children(syntax).last().map_or(Node::NULL, |exported| reader.node(*exported));
             let is_default = reader.text(syntax).starts_with("export default");

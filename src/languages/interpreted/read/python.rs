@@ -243,11 +243,11 @@ fn function<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>, mut body: Vec<Node>
 
 fn import<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
     let (module, site) = (reader.field_text(syntax, "module_name"), reader.site(syntax));
-    let load = |verb, name: &str| Node::library(verb).call(vec![Node::text(name)], site.clone());
+    let load = |name: &str| Node::library("<import>").call(vec![Node::text(name)], site.clone());
     let bind = |name, value| Node::name(name).assign(value, Binding::Local);
     if children(syntax).last().is_some_and(|last| last.kind() == "wildcard_import") {
         let known = library::python_members(module).map(|name| bind(name, Node::library(module).member(name)));
-        return Node::Block(known.chain([load("<import-all>", module)]).collect());
+        return Node::Block(known.chain([Node::operation("<import-all>", vec![load(module)])]).collect());
     }
     let imported = |item: Syntax<'t>| {
         let name = item.child_by_field_name("name").map_or(reader.text(item), |name| reader.text(name));
@@ -255,10 +255,10 @@ fn import<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
         let package = name.split('.').next().unwrap_or_default();
         let value = match module {
             "" => Node::library(if alias.is_some() { name } else { package }),
-            _ => load("<import>", module).member(name),
+            _ => load(module).member(name),
         };
         // What is taken from a package may be a module itself.
-        [load("<import>", &library::dotted(module, name)), bind(alias.unwrap_or(package), value)]
+        [load(&library::dotted(module, name)), bind(alias.unwrap_or(package), value)]
     };
     Node::Block(fields(syntax, "name").into_iter().flat_map(imported).collect())
 }

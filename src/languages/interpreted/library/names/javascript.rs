@@ -43,8 +43,8 @@ pub const LIBRARY: Library = Library {
         ("shelljs", "exec", processes::system),
         ("Deno", "Command run", processes::output_of),
         (". vm", "eval runInThisContext runInNewContext Function", processes::evaluate),
-        (". undici", "fetch node-fetch axios got", services::request),
-        ("http https axios got", "get post put patch request", services::request),
+        (". undici", "fetch node-fetch axios got", network::request),
+        ("http https axios got", "get post put patch request", network::request),
         ("sqlite3 sqlite3.verbose() sqlite bun:sqlite duckdb .", "Database better-sqlite3", services::connect_embedded),
         (
             ". pg mysql mysql2 mongodb mongodb.MongoClient mongoose redis ioredis knex sequelize @prisma.client",
@@ -53,7 +53,7 @@ pub const LIBRARY: Library = Library {
             services::connect,
         ),
         ("fs", "chmod chown", files::change_mode),
-        ("keytar", "getPassword", |_, _| services::token("keytar.getPassword")),
+        ("keytar", "getPassword", |_, _| network::token("keytar.getPassword")),
         (
             "@aws-sdk.client-s3 @aws-sdk.client-dynamodb @aws-sdk.client-rds @aws-sdk.client-cloudformation",
             "DeleteBucketCommand DeleteTableCommand DeleteDBInstanceCommand DeleteDBClusterCommand DeleteStackCommand",

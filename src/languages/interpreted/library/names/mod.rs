@@ -5,8 +5,8 @@ mod plain;
 mod python;
 
 use super::{
-    Language, Library, Table, collections, command_line, contexts, derived, files, git, listings, modules, opaque,
-    partial, processes, same, services, streams, tests, text,
+    Language, Library, Table, collections, command_line, contexts, derived, files, git, listings, modules, network,
+    opaque, partial, processes, same, services, streams, tests, text,
 };
 use crate::languages::interpreted::calls::Arguments;
 use crate::languages::interpreted::machine::GLOBALS;
@@ -54,8 +54,8 @@ pub const OPERATORS: Table = &[
 pub const EFFECT_METHODS: Table = &[
     ("path other", "read_text read_bytes", streams::read),
     ("path other", "write_text write_bytes", streams::write_file),
-    ("other", "upload_file", services::upload_file),
-    ("other", "put_object", services::upload),
+    ("other", "upload_file", network::upload_file),
+    ("other", "put_object", network::upload),
     (
         "database other table",
         "execute executescript executemany exec_driver_sql query raw unsafe $executeRaw $executeRawUnsafe $queryRaw
@@ -76,9 +76,10 @@ pub const EFFECT_METHODS: Table = &[
     ("database other", "destroy", services::destroy),
     ("database other", "run_sync", |m, a| processes::call_later(m, &a.without_first())),
     ("other", "exec_command execCommand", |m, a| processes::run_as(m, "ssh host", a.get(1, "command"))),
-    ("other", "get_credentials get_frozen_credentials", |_, _| services::token("get_credentials")),
+    ("other", "get_credentials get_frozen_credentials", |_, _| network::token("get_credentials")),
     ("other", "prune", services::delete),
     ("other", "drop", services::drop_whole),
+    ("database other", "deleteFrom", services::wipe_unless_narrowed),
     ("database", "del", services::delete),
     ("database other", "delete", services::delete),
     ("database other", "commit", |m, _| services::end_transaction(m, "COMMIT")),
@@ -119,7 +120,7 @@ pub const METHODS: Table = &[
     ("text", "find", opaque),
     ("text", "pathname href", same),
     ("text", "pipe", |m, a| streams::send(m, a.at(1), &[a.at(0).clone()], "")),
-    ("text", "write end", services::upload),
+    ("text", "write end", network::upload),
     ("text list", "join", text::join),
     ("text pattern", "test match?", tests::test_regex),
     ("text pattern", "match search fullmatch findall finditer exec matchAll scan", tests::search),

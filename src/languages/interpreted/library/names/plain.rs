@@ -29,7 +29,7 @@ pub const RUBY: Library = Library {
         (".", "eval instance_eval", processes::evaluate),
         (".", "require", modules::require),
         (".", "require_relative load", modules::include),
-        ("Net.HTTP URI HTTParty Faraday", "get get_response post post_form open", services::request),
+        ("Net.HTTP URI HTTParty Faraday", "get get_response post post_form open", network::request),
     ],
     helpers: &[
         (".", "puts p pp", streams::print_line),
@@ -86,7 +86,7 @@ pub const PERL: Library = Library {
         (". File.Find", "find finddepth", listings::find),
         (".", "system exec", processes::system),
         (".", "eval", processes::evaluate),
-        (". LWP.Simple HTTP.Tiny.new() LWP.UserAgent.new()", "get post", services::request),
+        (". LWP.Simple HTTP.Tiny.new() LWP.UserAgent.new()", "get post", network::request),
     ],
     helpers: &[
         (".", "print", streams::print),

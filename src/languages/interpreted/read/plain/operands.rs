@@ -119,6 +119,14 @@ impl<'t> Parser<'t> {
                     |_| Node::UNKNOWN,
                 )
             }
+            "split"
+                if self.is(Perl)
+                    && self.sees("/")
+                    && let Some((regex, _)) = self.pattern_operation() =>
+            {
+                let subject = if self.eat(",") { self.arguments("").positional.into_iter().next() } else { None };
+                Node::operation(word, vec![regex, subject.unwrap_or_else(line)])
+            }
             "open" | "opendir" if self.is(Perl) => self.open(word, start),
             "map" | "grep" if self.is(Perl) && self.sees("{") => {
                 let block = Node::function(vec![line()], self.body());
