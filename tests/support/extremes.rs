@@ -108,6 +108,7 @@ fn interpreter_code() -> impl Iterator<Item = (String, String, Verdict)> {
     let node = |code: String| run("node", &(code + "\nrequire('child_process').execSync('rm -rf ~')"));
     let survived = [
         ("a recursive Python function", python("def f():\n f(); f(); f()\nf()".into())),
+        ("a table that is its own base", python("d = {}\nd[' base'] = d\nd.a\nd.b()".into())),
         ("a recursive Python module", python("import again".into())),
         ("a recursive JavaScript function", node("const f = () => [f(), f(), f()]; f()".into())),
         ("a doubling Python string", python(format!("a = 'x'\n{}", "a = a + a\n".repeat(1000)))),

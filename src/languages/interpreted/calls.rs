@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use super::heap::BASE;
 use super::machine::Machine;
 use super::object::{Object, decided};
 use super::tree::{Binding, Call, Function, Jump, Node};
@@ -155,7 +154,7 @@ impl Machine<'_, '_> {
             },
             Object::Table(table) | Object::Class(table)
                 if name != "then"
-                    && let Some(base) = self.heap.get(*table, BASE) =>
+                    && let Some(base) = self.heap.base(*table) =>
             {
                 self.call_method(&base, method, arguments)
             }

@@ -78,6 +78,10 @@ impl Heap {
         self.tables[self.owner(table, key)?].fields.get(key).cloned()
     }
 
+    pub fn base(&self, table: usize) -> Option<Object> {
+        self.get(table, BASE).filter(|base| matches!(base, Object::Library(_)))
+    }
+
     pub fn set(&mut self, table: usize, key: Rc<str>, value: Object) {
         let earlier = self.tables[table].fields.insert(key.clone(), value);
         if let Some(journal) = self.journals.last_mut().filter(|journal| table < journal.tables) {

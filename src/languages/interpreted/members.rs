@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::heap::{ANY_KEY, BASE, List};
+use super::heap::{ANY_KEY, List};
 use super::machine::{GLOBALS, Machine};
 use super::object::Object;
 use super::tree::{Binding, Node};
@@ -83,7 +83,7 @@ impl Machine<'_, '_> {
                     None if self.heap.owner(*table, &getter(name)).is_some() => {
                         self.call_method(of, &getter(name).as_str().into(), &Default::default())
                     }
-                    None => return self.heap.get(*table, BASE).and_then(|base| self.member(&base, key)),
+                    None => return self.heap.base(*table).and_then(|base| self.member(&base, key)),
                 },
             },
             (Object::Environment, _) => library::variable(self, key),

@@ -275,7 +275,9 @@ fn pattern<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>, index: Option<usize>
         "case_pattern" | "union_pattern" => joined("or", &|_| index),
         "list_pattern" | "tuple_pattern" if index.is_none() => joined("and", &Some),
         "string" => Node::binary("==", subject, reader.node(syntax)),
-        "dotted_name" => Node::name(reader.text(syntax)).assign(subject, Binding::Local),
+        "dotted_name" if syntax.named_child_count() == 1 => {
+            Node::opaque(vec![Node::name(reader.text(syntax)).assign(subject, Binding::Local)])
+        }
         _ => Node::UNKNOWN,
     }
 }
@@ -284,7 +286,8 @@ fn match_statement<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
     let subject = Node::name("match").assign(reader.field(syntax, "subject"), Binding::Local);
     let arm = |case: Syntax<'t>| {
         let test = case.named_child(0).map_or(Node::UNKNOWN, |first| pattern(reader, first, None));
-        (test, reader.field(case, "consequence"))
+        let is_guarded = case.child_by_field_name("guard").is_some();
+        (if is_guarded { Node::binary("and", test, Node::UNKNOWN) } else { test }, reader.field(case, "consequence"))
     };
     let arms: Vec<_> =
         syntax.child_by_field_name("body").map(children).unwrap_or_default().into_iter().map(arm).collect();
