@@ -117,7 +117,9 @@ impl Machine<'_, '_> {
                 let value = self.text(&value);
                 self.analysis.export(&name, value);
             }
-            (Object::Library(_), name) if value.is_function() || matches!(value, Object::Library(_)) => {
+            (Object::Library(module), name)
+                if value.is_function() && crate::text::listed("os shutil subprocess fs child_process", module) =>
+            {
                 self.mock(&name)
             }
             (Object::List(list), key) => {

@@ -160,6 +160,8 @@ pub fn delete(machine: &mut Machine, arguments: &Arguments) -> Object {
                 && arguments.positional.len() == 1
                 && site.text().matches('(').take(3).count() == 2
         }
+        // A model from a loop has no chain of names.
+        Object::Unknown => site.text().ends_with(".objects.all().delete()"),
         _ => chain_ends(arguments, WHOLES) || chain(arguments).starts_with("drizzle-orm"),
     };
     if takes_all {
@@ -168,6 +170,11 @@ pub fn delete(machine: &mut Machine, arguments: &Arguments) -> Object {
     let is_bare = arguments.all().count() == 1 && !chain(arguments).contains("where")
         || chain_ends(arguments, "sqlalchemy sqlmodel");
     if is_bare { Object::Library(DELETE_QUERY.into()) } else { Object::Unknown }
+}
+
+/// TypeORM's `clear`, which truncates a repository's table.
+pub fn clear(machine: &mut Machine, arguments: &Arguments) -> Object {
+    if chain_ends(arguments, ".getRepository()") { wipe(machine, arguments) } else { Object::Unknown }
 }
 
 /// Sequelize's `destroy`, with options that take every row.

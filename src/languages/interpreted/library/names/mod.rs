@@ -78,6 +78,7 @@ pub const EFFECT_METHODS: Table = &[
     ("other", "exec_command execCommand", |m, a| processes::run_as(m, "ssh host", a.get(1, "command"))),
     ("other", "get_credentials get_frozen_credentials", |_, _| network::token("get_credentials")),
     ("other", "prune", services::delete),
+    ("other", "clear", services::clear),
     ("other", "drop", services::drop_whole),
     ("database other", "deleteFrom", services::wipe_unless_narrowed),
     ("database", "del", services::delete),
