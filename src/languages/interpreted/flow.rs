@@ -9,6 +9,9 @@ use super::tree::{Jump, Node};
 use crate::selection::Filter;
 use crate::shell::State;
 
+/// An outermost loop of this many rounds is gone through even without fuel.
+const FEW_ROUNDS: usize = 8;
+
 /// How one arm of an undecided branch ended.
 struct Arm {
     test: Filter,
@@ -105,8 +108,10 @@ impl Machine<'_, '_> {
             self.listing_from = Some(self.conditions.len());
         }
         let (is_vague, mut rest) = (list.is_vague, list.items.as_slice());
-        while let [first, more @ ..] = rest {
-            let is_short = !self.has_fuel() && !more.is_empty();
+        let is_cheap = self.loops == 0 && rest.len() <= FEW_ROUNDS;
+self.loops += 1;
+while let [first, more @ ..] = rest {
+            let is_short = !self.has_fuel() && !more.is_empty() && !is_cheap;
             let item = if is_short { self.heap.blurred(rest) } else { first.clone() };
             rest = if is_short { &[] } else { more };
             let mut round = |this: &mut Self| {
@@ -126,7 +131,8 @@ impl Machine<'_, '_> {
                 break;
             }
         }
-        self.listing_from = outer;
+        self.loops -= 1;
+self.listing_from = outer;
         results.dedup_by(|one, other| is_vague && one.is_same(other));
         self.heap.list(results, list.is_vague)
     }
