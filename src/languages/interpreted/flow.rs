@@ -109,8 +109,8 @@ impl Machine<'_, '_> {
         }
         let (is_vague, mut rest) = (list.is_vague, list.items.as_slice());
         let is_cheap = self.loops == 0 && rest.len() <= FEW_ROUNDS;
-self.loops += 1;
-while let [first, more @ ..] = rest {
+        self.loops += 1;
+        while let [first, more @ ..] = rest {
             let is_short = !self.has_fuel() && !more.is_empty() && !is_cheap;
             let item = if is_short { self.heap.blurred(rest) } else { first.clone() };
             rest = if is_short { &[] } else { more };
@@ -132,7 +132,7 @@ while let [first, more @ ..] = rest {
             }
         }
         self.loops -= 1;
-self.listing_from = outer;
+        self.listing_from = outer;
         results.dedup_by(|one, other| is_vague && one.is_same(other));
         self.heap.list(results, list.is_vague)
     }

@@ -39,8 +39,8 @@ pub struct Machine<'m, 'a> {
     /// Where those inside the outermost loop over a listing start.
     pub listing_from: Option<usize>,
     /// How many loops over items are under way.
-pub loops: usize,
-pub running: Vec<*const Function>,
+    pub loops: usize,
+    pub running: Vec<*const Function>,
     pub has_run: HashSet<*const Function>,
     /// Writing one of these files is taken to put its changed text back.
     pub files_read: HashSet<String>,
@@ -83,7 +83,8 @@ impl<'m, 'a> Machine<'m, 'a> {
             returned: None,
             conditions: Vec::new(),
             listing_from: None,
-            loops: 0, running: Vec::new(),
+            loops: 0,
+            running: Vec::new(),
             has_run: HashSet::new(),
             files_read: HashSet::new(),
             files_reopened: BTreeMap::new(),

@@ -2,6 +2,7 @@
 
 use super::tool::{Tool, find, only_shows};
 use crate::analysis::Analysis;
+use crate::languages::interpreted::{self, Language, Script};
 use crate::languages::sql::{
     self,
     stores::{embedded_sql, model_wipe},
@@ -31,7 +32,7 @@ fn rails(analysis: &mut Analysis, call: &Call) {
     if is_for_all || !is_for_tests(analysis, call, "RAILS_ENV") {
         let previews = "-n -T -D -W -P --tasks --describe";
         Tool { previews, ..Tool::new(data::RAILS, resets) }.check(analysis, &Call { arguments: &tasks, ..*call });
-        console(analysis, call, data::RAILS, "runner|r|console|c", "");
+        console(analysis, call, data::RAILS, Language::Ruby, "runner|r|console|c", "");
     }
 }
 
@@ -59,18 +60,25 @@ fn laravel(analysis: &mut Analysis, call: &Call) {
     if !environment.is_some_and(|name| listed("testing test", name.sketch()) && has_own_file(name.sketch())) {
         let resets = "migrate:fresh|migrate:reset|db:wipe, migrate:refresh !--step";
         Tool { previews: "--pretend", ..Tool::new(data::LARAVEL, resets) }.check(analysis, call);
-        console(analysis, call, data::LARAVEL, "tinker", "--execute");
+        console(analysis, call, data::LARAVEL, Language::Php, "tinker", "--execute");
     }
 }
 
 fn django(analysis: &mut Analysis, call: &Call) {
     let resets = "flush|reset_db|reset_schema, migrate * zero !--fake";
     Tool { previews: "--plan", ..Tool::new(data::DJANGO, resets) }.check(analysis, call);
-    console(analysis, call, data::DJANGO, "shell|shell_plus", "-c --command");
+    console(analysis, call, data::DJANGO, Language::Python, "shell|shell_plus", "-c --command");
 }
 
 /// Code for one of the `subcommands`, as an operand or its file, as the value of an option in `valued`, or on standard input.
-fn console(analysis: &mut Analysis, call: &Call, rule: &'static Rule, subcommands: &str, valued: &str) {
+fn console(
+    analysis: &mut Analysis,
+    call: &Call,
+    rule: &'static Rule,
+    language: Language,
+    subcommands: &str,
+    valued: &str,
+) {
     let options = call.options(valued);
     let Some(start) = find(&options, subcommands).filter(|_| !only_shows(&options) && !options.has("--sandbox")) else {
         return;
@@ -81,5 +89,8 @@ fn console(analysis: &mut Analysis, call: &Call, rule: &'static Rule, subcommand
     for code in options.values(valued).chain(options.after(start)).chain(&files).chain([&input]) {
         model_wipe(code.sketch()).into_iter().for_each(|wipe| analysis.breach(rule, wipe));
         embedded_sql(code.sketch()).for_each(|text| sql::run(analysis, &code.derive(text), rule));
+        if code.sketch().contains(char::is_alphabetic) {
+            interpreted::run(analysis, &Script::new(language, code.clone(), vec![call.name.into()]));
+        }
     }
 }
