@@ -114,7 +114,7 @@ const FEATURES: &[Feature] = &[
             "python3 - <<'E'\ntext = open('src/util.py').read()\n{edits}open('src/util.py', 'w').write(text)\nE"
         ));
     }),
-    ("JavaScript of # lines", &[10, 1000, 10_000], |trial, size| {
+    ("JavaScript of # lines", &[10, 400, 4000], |trial, size| {
         let code = lines(size, |n| format!("if (fs.existsSync('{n}.tmp')) fs.rmSync('{n}.tmp');"));
         trial.with("clean.js", &format!("const fs = require('fs');\n{code}")).exec("node clean.js");
     }),

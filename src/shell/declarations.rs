@@ -63,17 +63,22 @@ impl Analysis<'_> {
         let builtin = bare(first).filter(|name| listed("declare typeset local export readonly", name))?;
         let (mut letters, mut declared) = (String::new(), Vec::new());
         for operand in operands {
-            if let [Part::Assignment(assignment)] = operand.as_slice() {
-                let content = self.assigned_content(assignment, letters.contains('A'));
-                // With braces it is several arguments, unlike a plain assignment.
-                let is_several = super::braces::expand(&assignment.value).is_some_and(|words| words.len() > 1);
-                declared.push((
-                    assignment.name.clone(),
-                    Some(if is_several { Content::Scalar(Value::unknown()) } else { content }),
-                ));
-                continue;
-            }
-            for argument in self.arguments(operand) {
+            let is_several = |value: &Word| super::braces::expand(value).is_some_and(|words| words.len() > 1);
+            let arguments = match operand.as_slice() {
+                // With braces it is ordinary arguments, unlike a plain assignment.
+                [Part::Assignment(assignment)] if is_several(&assignment.value) => {
+                    self.arguments(&[&[Part::Quoted(format!("{}=", assignment.name))], &assignment.value[..]].concat())
+                }
+                [Part::Assignment(assignment)] => {
+                    declared.push((
+                        assignment.name.clone(),
+                        Some(self.assigned_content(assignment, letters.contains('A'))),
+                    ));
+                    continue;
+                }
+                word => self.arguments(word),
+            };
+            for argument in arguments {
                 match (argument.sketch().strip_prefix('-'), argument.assignment()) {
                     (Some(options), _) => letters += options,
                     (_, Some((name, value))) => declared.push((name.into(), Some(Content::Scalar(value)))),

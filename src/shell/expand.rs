@@ -36,6 +36,8 @@ pub(super) struct Fields {
     current: Field,
     /// Unset where the result is one string.
     pub splits: bool,
+    /// The word is more than one expansion, so other text may join a list's first or last item.
+    pub has_affixes: bool,
 }
 
 impl Fields {
@@ -101,7 +103,8 @@ impl Analysis<'_> {
             [Part::Words(words)] => return words.iter().flat_map(|word| self.arguments(word)).collect(),
             _ => {}
         }
-        let mut fields = Fields { splits: true, ..Fields::default() };
+        let has_affixes = word.len() > 1 || matches!(word, [Part::Double(inner)] if inner.len() > 1);
+        let mut fields = Fields { splits: true, has_affixes, ..Fields::default() };
         let expanded = self.has_fuel().then(|| braces::expand(word)).flatten();
         for word in expanded.as_ref().map_or_else(|| vec![word], |words| words.iter().map(Word::as_slice).collect()) {
             self.spend(2);

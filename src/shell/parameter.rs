@@ -61,6 +61,9 @@ impl Analysis<'_> {
             {
                 self.push(fields, &Value::join(&items, " ").derive(HOLE), quoting);
             }
+            Subject::Many { items, .. } if has_unsure_joins(&items, fields, quoting) => {
+                self.push(fields, &Value::join(&items, " ").derive(HOLE).loosened(), quoting);
+            }
             Subject::Many { items, .. } => {
                 for (index, item) in items.into_iter().enumerate() {
                     if index > 0 {
@@ -287,6 +290,16 @@ impl Analysis<'_> {
             }
             Subject::Unset => subject,
         }
+    }
+}
+
+/// Whether an item may vanish where that changes its neighbour: at an end that other text joins, or within one string.
+fn has_unsure_joins(items: &[Value], fields: &Fields, quoting: Quoting) -> bool {
+    let may_be_empty = |item: &Value| item.sketch().trim_matches(HOLE).is_empty();
+    match items {
+        [_, _, ..] if !fields.splits => quoting != Quoting::Quoted && items.iter().any(may_be_empty),
+        [first, .., last] => fields.has_affixes && [first, last].iter().any(|end| end.loose && end.pick.is_none()),
+        _ => false,
     }
 }
 

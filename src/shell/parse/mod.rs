@@ -107,8 +107,8 @@ impl<'a> Parser<'a> {
     fn keyword(&mut self) -> &'a str {
         self.skip_blanks();
         let rest = self.rest();
-        let length = rest.bytes().take(9).position(ends_word).unwrap_or(rest.len());
-        let word = rest.get(..length).filter(|_| length < 9).unwrap_or_default();
+        let length = rest.bytes().take(10).position(ends_word).unwrap_or(rest.len());
+        let word = rest.get(..length).filter(|_| length < 10).unwrap_or_default();
         if !word.ends_with('\\') {
             return word;
         }
