@@ -235,7 +235,7 @@ impl Analysis<'_> {
             true => text.derive(HOLE),
             // Lines before a hole end the text, and so are trimmed, if it turns out to be empty.
             false => match text.sketch().trim_end_matches('\n') {
-                lines if output.pick.is_none() && lines.trim_end_matches(HOLE).ends_with('\n') => {
+                lines if !output.inexact && lines.trim_end_matches(HOLE).ends_with('\n') => {
                     text.derive(format!("{}{HOLE}", lines.trim_end_matches(['\n', HOLE])))
                 }
                 lines => text.derive(lines),

@@ -59,7 +59,7 @@ fn the_examples_of_every_rule_hold() {
     assert_eq!(faults, [""; 0]);
 }
 
-/// What the fuzz targets check, on their seeds. Their findings are among these, in `fuzzed.jsonl`.
+/// What the fuzz targets check, on their seeds. A finding is kept as one more case.
 #[test]
 fn the_laws_of_the_fuzz_targets_hold_over_the_corpus() {
     let fixture = Fixture::new();
