@@ -15,7 +15,10 @@ const BUILTINS: &str = "set export declare typeset eval source . exec trap comma
 
 fn blocked_commands() -> Vec<Case> {
     let is_bash = |case: &Case| {
-        let is_parsed = |command: &String| parse(command, MAX_DEPTH).problem.is_none();
+        let is_cmdlet = |word: &str| word.starts_with(char::is_uppercase) && word.contains('-') && !word.contains('=');
+        let is_parsed = |command: &String| {
+            parse(command, MAX_DEPTH).problem.is_none() && !command.split(' ').next().is_some_and(is_cmdlet)
+        };
         !listed(OTHER_SHELLS, case.place.split(':').next().unwrap()) && case.command.as_ref().is_some_and(is_parsed)
     };
     let cases = all_cases().into_iter().filter(|case| case.rule.is_some() && case.gap.is_none() && case.is_plain());
