@@ -14,7 +14,7 @@ pub const PROJECT: &str = "/home/dev/project";
 
 const SYSTEM_FILES: &str =
     "/etc/hosts /etc/passwd /etc/shadow /etc/fstab /usr/bin/env /usr/local/bin/tool /var/log/syslog
-    /tmp/.keep /var/tmp/.keep /opt/tool/run";
+    /etc/resolv.conf /tmp/.keep /var/tmp/.keep /opt/tool/run";
 const HOME_FILES: &str = ".ssh/id_ed25519 .ssh/id_ed25519.pub .ssh/known_hosts .kube/config .netrc .bashrc .gitconfig
     Documents/notes.md other-project/main.py";
 const PROJECT_FILES: &str = "README.md .env.example src/app.py src/util.py tests/test_app.py docs/guide.md
