@@ -66,6 +66,11 @@ impl Value {
         &self.text
     }
 
+    /// Whether it has no known text, and so is empty or may turn out to be.
+    pub fn may_be_empty(&self) -> bool {
+        self.text.chars().all(|character| character == HOLE)
+    }
+
     /// Whether a line starts with a hole, and so may be any command.
     pub fn has_unknown_line(&self) -> bool {
         self.known().is_none() && self.text.lines().any(|line| line.trim_start().starts_with(HOLE))

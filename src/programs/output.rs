@@ -65,8 +65,7 @@ fn echo(analysis: &mut Analysis, call: &Call) {
     let mut text = Value::default();
     for (index, word) in words.iter().enumerate() {
         // An unknown list may be empty, and then has no space of its own.
-        let may_vanish =
-            |word: &Value| word.loose && word.sketch().trim_matches(HOLE).is_empty() && word.pick.is_none();
+        let may_vanish = |word: &Value| word.loose && word.may_be_empty() && word.pick.is_none();
         text.push_str(if index == 0 || may_vanish(word) || words[..index].iter().all(may_vanish) { "" } else { " " });
         text.push(word);
     }

@@ -171,7 +171,7 @@ impl Analysis<'_> {
         let is_missing = match &value {
             None => Some(true),
             Some(value) if value.sketch().is_empty() => Some(colon),
-            Some(value) => value.sketch().contains(|character| character != HOLE).then_some(false),
+            Some(value) => (!value.may_be_empty()).then_some(false),
         };
         match (sign, is_missing) {
             (b'+', Some(true)) if matches!(subject, Subject::Many { .. }) => {}
@@ -203,11 +203,12 @@ impl Analysis<'_> {
     }
 
     fn operate(&mut self, parameter: &Parameter, subject: Subject) -> Subject {
-        let has_text = |value: &Value| value.sketch().contains(|character| character != HOLE);
         match &subject {
             _ if parameter.operator == Operator::None => subject,
-            Subject::One(value) if has_text(value) => self.apply_operator(parameter, subject),
-            Subject::Many { items, .. } if items.iter().any(has_text) => self.apply_operator(parameter, subject),
+            Subject::One(value) if !value.may_be_empty() => self.apply_operator(parameter, subject),
+            Subject::Many { items, .. } if !items.iter().all(Value::may_be_empty) => {
+                self.apply_operator(parameter, subject)
+            }
             // With nothing to work on, bash may not expand the operands.
             _ => self.perhaps(|this| this.apply_operator(parameter, subject)),
         }
@@ -295,9 +296,8 @@ impl Analysis<'_> {
 
 /// Whether an item may vanish where that changes its neighbour: at an end that other text joins, or within one string.
 fn has_unsure_joins(items: &[Value], fields: &Fields, quoting: Quoting) -> bool {
-    let may_be_empty = |item: &Value| item.sketch().trim_matches(HOLE).is_empty();
     match items {
-        [_, _, ..] if !fields.splits => quoting != Quoting::Quoted && items.iter().any(may_be_empty),
+        [_, _, ..] if !fields.splits => quoting != Quoting::Quoted && items.iter().any(Value::may_be_empty),
         [first, .., last] => fields.has_affixes && [first, last].iter().any(|end| end.loose && end.pick.is_none()),
         _ => false,
     }
