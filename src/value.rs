@@ -45,6 +45,11 @@ impl Source {
     pub fn file(target: Target) -> Self {
         Self::File(Rc::new(target))
     }
+
+    /// Whether the text is some of this file's content.
+    pub fn is_from(&self, file: &Target) -> bool {
+        matches!(self, Self::File(own) | Self::Matches(own, _) if own.path == file.path)
+    }
 }
 
 impl Value {

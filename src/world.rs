@@ -48,7 +48,7 @@ pub struct World {
 
 impl World {
     pub fn real() -> io::Result<Self> {
-        let text = |text: std::ffi::OsString| text.into_string().unwrap_or_else(|raw| raw.to_string_lossy().into());
+        let text = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
         let env = std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect();
         let start = std::env::current_dir()
             .map_err(|error| io::Error::other(format!("cannot find the working directory: {error}")))?;

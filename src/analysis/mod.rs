@@ -1,10 +1,13 @@
 //! One call's analysis: the state that its commands share, and the verbs in which every program and
 //! language model says what it would do. The shell's own methods are in [`crate::shell`].
 
+mod deletes;
 mod files;
 mod glob;
 mod overlay;
 mod streams;
+mod transfers;
+mod writes;
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -66,7 +69,7 @@ pub struct Analysis<'a> {
     pub(crate) means: Option<crate::effect::Means>,
     /// The content of each file that has been copied to another machine, by its name there.
     pub(crate) sent_files: HashMap<String, Vec<Chunk>>,
-    pub(crate) models: BTreeMap<String, Rc<crate::programs::Models>>,
+    pub(crate) models: RefCell<BTreeMap<String, Rc<crate::programs::Models>>>,
     prints: usize,
     captures: Vec<streams::Capture>,
     pipes: Vec<Port>,
@@ -96,7 +99,7 @@ impl<'a> Analysis<'a> {
             has_substituted: false,
             means: None,
             sent_files: HashMap::new(),
-            models: BTreeMap::new(),
+            models: RefCell::default(),
             prints: 0,
             captures: Vec::new(),
             pipes: Vec::new(),

@@ -1,11 +1,14 @@
 //! What a path is: the project, a temporary folder, a cache, home, the system, a secret, git's or the guard's.
 
+mod guard;
 mod regenerable;
 pub mod secrets;
+mod system;
 
 use std::cell::OnceCell;
 
-pub use self::regenerable::is_regenerable_folder;
+pub use self::regenerable::{is_regenerable_folder, is_regenerable_name};
+pub use self::system::*;
 use crate::path;
 use crate::text::listed;
 use crate::world::{Kind, World};
@@ -21,27 +24,10 @@ const HOME_CACHES: &str = ".npm .pnpm-store .local/share/pnpm/store library/pnpm
     miniforge3/pkgs micromamba/pkgs .cocoapods/repos .deno/deps .sbt/boot .stack/pantry .cabal/packages
     .hex/packages .gem/specs .cpanm/work .conan2/p .julia/compiled library/developer/xcode/deriveddata
     appdata/local/pnpm/store appdata/local/ms-playwright appdata/local/go-build";
-/// Folders and files that a tool makes again on demand, wherever they are.
-const REGENERABLE: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv .next
-    .nuxt .turbo .parcel-cache .svelte-kit .eslintcache .sass-cache .hypothesis .ipynb_checkpoints .angular
-    .dart_tool .DS_Store Thumbs.db";
-const REGENERABLE_EXTENSIONS: &str = "pyc pyo egg-info tsbuildinfo";
-/// Folders that hold the operating system's own files.
-const SYSTEM: &str = "/bin /boot /etc /lib /lib32 /lib64 /sbin /usr /system /private/etc /c/windows /var/lib/dpkg";
-/// Other folders that no project owns, though one may lie inside them.
-const SHARED: &str = "/var /var/lib /var/log /var/www /opt /srv /mnt /media /dev /proc /sys /run /snap /nix /usr/local
-    /usr/local/bin /usr/local/lib /usr/src /applications /library /volumes /private /private/var /c/programdata";
-const DATABASES: &str =
-    "/var/lib/postgresql /var/lib/pgsql /var/lib/mysql /var/lib/mongodb /var/lib/mongo /var/lib/redis
-    /var/lib/clickhouse /var/lib/cassandra /var/lib/elasticsearch /var/lib/docker/volumes /var/lib/etcd /data/db
-    /usr/share/elasticsearch/data /bitnami";
 const STARTUP_FILES: &str = ".bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv
     .zprofile .zlogin .zlogout .kshrc .cshrc .tcshrc .config/fish/config.fish .config/zsh/.zshrc
     documents/powershell/microsoft.powershell_profile.ps1 .config/powershell/microsoft.powershell_profile.ps1
     documents/windowspowershell/microsoft.powershell_profile.ps1";
-const DISK_PREFIXES: &str = "sd hd vd xvd nvme mmcblk disk rdisk md dm- mapper/ loop nbd zd root vg";
-const BINARIES: &str = "catchnet safe-exec catchnet.exe safe-exec.exe";
-const POLICY_FOLDERS: &str = ".catchnet .cc-safety-net";
 
 /// Where a path lies, for deciding what deleting it would cost.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -203,47 +189,6 @@ impl<'a> Places<'a> {
         let is_listed = |relative: &str| listed(STARTUP_FILES, &relative.to_lowercase());
         self.in_home(file).is_some_and(is_listed) || in_zsh_folder().is_some_and(is_listed)
     }
-
-    fn guard_paths(&self) -> &[String] {
-        self.guard_paths.get_or_init(|| {
-            let world = self.world;
-            let devin = [("XDG_CONFIG_HOME", ".config"), ("APPDATA", "AppData/Roaming")];
-            let devin = devin.map(|(variable, usual)| world.folder(variable, usual) + "/devin/config.json");
-            let peer = world.folder("CC_SAFETY_NET_HOME", ".cc-safety-net");
-            let named = [world.config_folder(), world.state_folder(), peer].into_iter().chain(devin);
-            let mut paths: Vec<_> = named.flat_map(|named| [world.resolve(&named), named]).collect();
-            paths.extend(world.binary.clone());
-            paths.dedup();
-            paths
-        })
-    }
-
-    /// Whether a path is one of the guard's own: a binary, policy or state, or the host's config.
-    pub fn is_guard(&self, file: &str) -> bool {
-        let folder = path::parent(file);
-        let on_path = || {
-            self.world.var("PATH").is_some_and(|all| all.split(crate::platform::PATH_SEPARATOR).any(|on| on == folder))
-        };
-        let beside_hook = self.world.binary.as_deref().is_some_and(|binary| path::parent(binary) == folder);
-        let is_installed =
-            || beside_hook || path::name(folder) == "bin" && self.of(file) == Place::Outside || on_path();
-        listed(BINARIES, path::name(file)) && is_installed()
-            || self.guard_paths().iter().any(|own| path::within(file, own))
-            || file.split('/').any(|part| part.starts_with(".c") && listed(POLICY_FOLDERS, &part.to_lowercase()))
-                && self.of(file) != Place::Temporary
-    }
-
-    /// One of the guard's own paths that exists below `folder`.
-    pub fn guard_below(&self, folder: &str) -> Option<String> {
-        let binary = Some(path::join(folder, "catchnet")).filter(|binary| self.is_guard(binary));
-        let inside = self.guard_paths().iter().filter(|own| path::within(own, folder)).cloned();
-        inside.chain(binary).find(|own| self.world.kind(own).is_some())
-    }
-
-    /// The host's config, if it lies directly in `folder`.
-    pub fn host_config_in(&self, folder: &str) -> Option<String> {
-        Some(path::join(folder, "config.json")).filter(|config| self.guard_paths().contains(config))
-    }
 }
 
 /// Whether a path is, or lies in, one of the listed folders.
@@ -256,75 +201,6 @@ fn is_home_cache(relative: &str) -> bool {
     let is_programs = [".", "library/", "appdata/"].iter().any(|start| relative.starts_with(start));
     let says_so = |part: &str| part.trim_end_matches('s').ends_with("cache") || part.starts_with(".zcompdump");
     lies_in(HOME_CACHES, relative) || is_programs && relative.split('/').any(says_so)
-}
-
-/// The path without a leading `/mnt` or `/cygdrive` before a drive letter.
-fn without_mount(file: &str) -> &str {
-    let drive = ["/mnt", "/cygdrive"].iter().find_map(|mount| file.strip_prefix(mount));
-    drive.filter(|rest| matches!(rest.as_bytes(), [b'/', _] | [b'/', _, b'/', ..])).unwrap_or(file)
-}
-
-/// The part of a path below the folder that holds everybody's homes.
-fn in_homes(file: &str) -> Option<&str> {
-    let file = without_mount(file);
-    ["/home", "/users", "/c/users"].iter().find_map(|homes| {
-        let (head, rest) = file.split_at_checked(homes.len())?;
-        (head.eq_ignore_ascii_case(homes) && (rest.is_empty() || rest.starts_with('/')))
-            .then(|| rest.trim_start_matches('/'))
-    })
-}
-
-fn in_any_home(file: &str) -> Option<&str> {
-    let in_users = in_homes(file).filter(|user| !user.is_empty());
-    path::below(file, "/root").or(in_users.map(|user| user.split_once('/').map_or("", |(_, rest)| rest)))
-}
-
-/// Whether a path is `/`, a drive or a home folder on any machine.
-pub fn is_root_or_any_home(file: &str) -> bool {
-    matches!(without_mount(file).as_bytes(), [b'/'] | [b'/', b'a'..=b'z'])
-        || in_homes(file) == Some("")
-        || in_any_home(file) == Some("")
-}
-
-pub fn is_system_file(file: &str) -> bool {
-    let file = without_mount(file).to_lowercase();
-    lies_in(SYSTEM, &file)
-        && !lies_in("/usr/local /usr/src /c/windows/temp /var/lib/dpkg/lock /var/lib/dpkg/lock-frontend", &file)
-}
-
-/// Whether a folder belongs to the operating system, on any machine.
-pub fn is_system_folder(folder: &str) -> bool {
-    let lower = without_mount(folder).to_lowercase();
-    listed(SHARED, &lower) || lower.starts_with("/c/program files") || is_system_file(folder)
-}
-
-/// Whether losing a folder would wreck a machine, whichever machine that is.
-pub fn is_vital_anywhere(folder: &str) -> bool {
-    let is_near_root = folder.matches('/').count() <= 2;
-    is_root_or_any_home(folder)
-        || listed(SHARED, folder)
-        || folder == "/var/lib/docker"
-        || is_near_root && is_system_file(folder)
-}
-
-/// Whether a database server keeps its data in or above a folder.
-pub fn is_database_folder(folder: &str) -> bool {
-    DATABASES.split_whitespace().any(|root| path::within(folder, root)) && !listed("tmp log logs", path::name(folder))
-}
-
-/// Whether a file is one that every machine has and needs.
-pub fn is_vital_file(file: &str) -> bool {
-    lies_in("/etc/passwd /etc/shadow /etc/group /etc/sudoers /etc/fstab /etc/ssh/sshd_config /boot", file)
-}
-
-pub fn is_disk(file: &str) -> bool {
-    let device = file.strip_prefix("/dev/").unwrap_or_default();
-    DISK_PREFIXES.split(' ').any(|prefix| device.starts_with(prefix)) || file.to_lowercase().contains("/physicaldrive")
-}
-
-/// Whether a file name, or every name that a pattern matches, is something that tools make again.
-pub fn is_regenerable_name(name: &str) -> bool {
-    listed(REGENERABLE, name) || listed(REGENERABLE_EXTENSIONS, path::extension(name)) || name == "*.py[co]"
 }
 
 /// The part of a path inside a `.git` folder: empty for the folder itself.

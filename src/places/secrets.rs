@@ -162,7 +162,7 @@ pub fn in_home(relative: &str) -> Option<&'static str> {
     }
 }
 
-/// The kind of a secret that lies at or below a lower-case folder in home.
+/// The usual places of secrets that lie at or below a lower-case folder in home.
 pub fn below_in_home(relative: &str) -> impl Iterator<Item = &'static str> {
     let places = IN_HOME.iter().flat_map(|(_, places)| places.split_whitespace()).chain([".netrc"]);
     places.filter(move |place| relative.is_empty() || path::within(place, relative))

@@ -32,6 +32,8 @@ pub use filters::{key_names, match_places};
 pub use output::printf;
 pub use search::{FileSearch, filter as selected_lines, search_files};
 
+use std::rc::Rc;
+
 use self::options::Options;
 use crate::analysis::Analysis;
 use crate::effect::WriteMode;
@@ -90,15 +92,13 @@ const PARTIAL: &[Table] = &[
 
 /// Of those, the ones whose findings tell of every change that they make to a work tree.
 const ACCOUNTED_FOR: &str = "git sudo env time timeout nice nohup rtk safe-exec";
+/// Wrappers put a client's name this many words into a command, at most.
+const CLIENT_WITHIN: usize = 8;
+/// How the names end of variables that hold optional words.
+const OPTION_HOLDERS: &str = "FLAG FLAGS OPT OPTS OPTIONS ARG ARGS EXTRA TTY SUDO @ *";
 
 fn models(tables: &[Table], name: &str) -> impl Iterator<Item = Model> {
     tables.iter().flat_map(|table| table.iter()).filter(move |(names, _)| listed(names, name)).map(|(_, model)| *model)
-}
-
-/// Whether a program talks to a service or another machine.
-pub fn is_client(program: &str) -> bool {
-    let name = program_name(program);
-    models(data::TABLES, &name).chain(models(&[elsewhere::PROGRAMS], &name)).next().is_some()
 }
 
 /// The models for one name. Finding them reads every table, so an analysis keeps them.
@@ -107,20 +107,43 @@ pub(crate) struct Models {
     complete: Option<Model>,
     partial: Vec<Model>,
     data: Vec<Model>,
+    /// It talks to a service or another machine.
+    is_client: bool,
 }
 
 impl Models {
-    fn of(name: &str) -> Self {
-        match models(COMPLETE, name).next() {
-            None => Self { complete: None, partial: models(PARTIAL, name).collect(), data: data::models_of(name) },
-            complete => Self { complete, ..Self::default() },
+    fn find(name: &str) -> Self {
+        if let Some(complete) = models(COMPLETE, name).next() {
+            return Self { complete: Some(complete), ..Self::default() };
         }
+        let tools = Vec::from_iter(models(data::TABLES, name));
+        Self {
+            complete: None,
+            partial: models(PARTIAL, name).collect(),
+            is_client: !tools.is_empty() || models(&[elsewhere::PROGRAMS], name).next().is_some(),
+            data: models(&[data::LAUNCHERS], name).chain(tools).collect(),
+        }
+    }
+
+    fn of(analysis: &Analysis, program: &str) -> Rc<Self> {
+        let mut found = analysis.models.borrow_mut();
+        found.entry(program_name(program)).or_insert_with_key(|name| Self::find(name).into()).clone()
     }
 }
 
-pub fn has_model(program: &str) -> bool {
-    let name = program_name(program);
-    [COMPLETE, PARTIAL, data::TABLES].iter().any(|tables| models(tables, &name).next().is_some())
+pub fn has_model(analysis: &Analysis, program: &str) -> bool {
+    let found = Models::of(analysis, program);
+    found.complete.is_some() || !found.partial.is_empty() || found.is_client
+}
+
+/// Whether a variable that nothing here assigns is taken for one unknown word after `argv`, rather than for none.
+///
+/// A client's host, user or container is often in a variable that only the agent's shell has, and
+/// `redis-cli -h $HOST flushall` would otherwise lose its command.
+pub fn keeps_its_place(analysis: &Analysis, argv: &[Value], variable: &str) -> bool {
+    let mut programs = argv.iter().take(CLIENT_WITHIN).filter_map(Value::known);
+    !OPTION_HOLDERS.split(' ').any(|end| variable.to_uppercase().ends_with(end))
+        && programs.any(|program| Models::of(analysis, program).is_client)
 }
 
 /// The name under which the program at `path` is modelled.
@@ -142,8 +165,8 @@ pub(crate) fn run(analysis: &mut Analysis, argv: &[Value]) {
     }
     let (program, name) = (&argv[0], program_name(argv[0].sketch()));
     let call = Call { name: &name, arguments: &argv[1..] };
-    let found = analysis.models.entry(name.clone()).or_insert_with(|| Models::of(&name).into()).clone();
-    let Models { complete, partial, data } = &*found;
+    let found = Models::of(analysis, program.sketch());
+    let Models { complete, partial, data, .. } = &*found;
     data.iter().for_each(|model| model(analysis, &call));
     let is_modelled = complete.is_some() || !partial.is_empty();
     let is_installed = || listed("bin sbin .bin Scripts", path::name(path::parent(program.sketch())));

@@ -86,7 +86,7 @@ fn wrap(analysis: &mut Analysis, call: &Call, valued: &str, skipped: usize) {
 
 /// For a wrapper whose own options are not known: its command starts at the first script or program with a model.
 pub(super) fn run_recognised(analysis: &mut Analysis, words: &[Value]) {
-    let is_program = |word: &Value| super::has_model(word.sketch()) || word.sketch().ends_with(".sh");
+    let is_program = |word: &Value| super::has_model(analysis, word.sketch()) || word.sketch().ends_with(".sh");
     if let Some(start) = words.iter().position(is_program) {
         analysis.perhaps(|analysis| analysis.run(&words[start..]));
     }

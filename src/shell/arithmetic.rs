@@ -100,7 +100,9 @@ impl<'c> Calculator<'c, '_> {
 
     fn operand(&mut self) -> Number {
         if self.eat("(") {
-            return (self.sequence(), self.eat(")")).0;
+            let inside = self.sequence();
+            self.eat(")");
+            return inside;
         }
         for (token, step) in [("++", 1), ("--", -1)] {
             let before = self.rest;

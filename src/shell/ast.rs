@@ -4,6 +4,9 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
+/// The builtins whose arguments may be assignments.
+pub const DECLARATIONS: &str = "declare typeset local export readonly";
+
 /// Parsing always gives what it found, whatever else went wrong.
 #[derive(Debug, Default)]
 pub struct Script {

@@ -84,7 +84,7 @@ impl Analysis<'_> {
     /// Only some shells expand an alias, so one may add a command but never hide one.
     fn alias(&mut self, name: &str, text: &Value) {
         if text.known().is_some()
-            && !crate::programs::has_model(name)
+            && !crate::programs::has_model(self, name)
             && !listed("cd pushd popd eval source exec", name)
         {
             self.evaluate(&format!("{name}() {{\n{} \"$@\"\n}}", text.sketch()).into(), None);
@@ -116,10 +116,9 @@ impl Analysis<'_> {
                     .map(|it| if name == "break" { &mut it.breaks } else { &mut it.continues })
             }
         };
-        match exits {
-            Some(exits) => (exits.add(state), Outcome::default()).1,
-            None => Outcome::of(&state, None),
-        }
+        let Some(exits) = exits else { return Outcome::of(&state, None) };
+        exits.add(state);
+        Outcome::default()
     }
 
     /// The folders that `popd` returns to, the next one last.

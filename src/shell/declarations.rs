@@ -1,7 +1,7 @@
 //! Assignments, and the builtins that declare variables.
 
 use super::arithmetic::number_value;
-use super::ast::{Assignment, Part, Redirect, Word, bare};
+use super::ast::{Assignment, DECLARATIONS, Part, Redirect, Word, bare};
 use super::state::Outcome;
 use super::variables::{Array, Content, Key};
 use crate::analysis::Analysis;
@@ -60,7 +60,7 @@ impl Analysis<'_> {
     pub(super) fn declaration(&mut self, words: &[Word], redirects: &[Redirect]) -> Option<Outcome> {
         let skipped = words.iter().take_while(|word| matches!(bare(word), Some("builtin" | "command"))).count();
         let (first, operands) = words[skipped..].split_first()?;
-        let builtin = bare(first).filter(|name| listed("declare typeset local export readonly", name))?;
+        let builtin = bare(first).filter(|name| listed(DECLARATIONS, name))?;
         let (mut letters, mut declared) = (String::new(), Vec::new());
         for operand in operands {
             let is_several = |value: &Word| super::braces::expand(value).is_some_and(|words| words.len() > 1);

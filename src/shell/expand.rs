@@ -88,7 +88,7 @@ impl Analysis<'_> {
         if quoting != Quoting::Expanded || !fields.splits {
             return fields.append(value, quoting == Quoting::Quoted);
         }
-        match self.assigned("IFS").unwrap_or_else(|| " \t\n".into()).known() {
+        match self.separators().known() {
             Some(separators) => fields.split(value, separators),
             None => fields.append(&value.derive(HOLE).loosened(), false),
         }

@@ -23,7 +23,7 @@ impl Analysis<'_> {
             Some((known, _)) if line.pick.is_none() => line.derive(format!("{}{HOLE}", known.trim_end())),
             _ => line,
         };
-        let separators = self.assigned("IFS").unwrap_or_else(|| " \t\n".into());
+        let separators = self.separators();
         let line = if separators.known().is_some() { line } else { line.derive(HOLE) };
         let separates = |character: char| character != HOLE && separators.sketch().contains(character);
         let is_blank = |character: char| character.is_whitespace() && separates(character);
@@ -38,11 +38,12 @@ impl Analysis<'_> {
         };
         if let Some(array) = options.value("-a") {
             let mut is_done = line.sketch().trim_matches(is_blank).is_empty();
-            let fields = std::iter::from_fn(|| {
-                (!is_done).then(|| next_field(false)).map(|(field, is_last)| (is_done = is_last, field).1)
-            });
-            let fields: Vec<_> =
-                fields.map(|field| if field.known().is_some() { field } else { field.loosened() }).collect();
+            let mut fields = Vec::new();
+            while !is_done {
+                let (field, is_last) = next_field(false);
+                fields.push(loose_if_unknown(field));
+                is_done = is_last;
+            }
             self.set_array(array.sketch(), fields);
         } else if options.operands.is_empty() {
             self.set_variable("REPLY", line.clone());
@@ -60,8 +61,7 @@ impl Analysis<'_> {
         let text = self.take_input_text();
         let text = if options.has("-n -O -s -u") { text.derive(HOLE) } else { self.afford(text) };
         let line = |line: &str| {
-            let line = text.derive(if options.has("-t -d") { line.trim_end_matches('\n') } else { line });
-            if line.known().is_some() { line } else { line.loosened() }
+            loose_if_unknown(text.derive(if options.has("-t -d") { line.trim_end_matches('\n') } else { line }))
         };
         let name = options.operands.first().map_or("MAPFILE", Value::sketch);
         self.set_array(name, text.sketch().split_inclusive('\n').map(line));
@@ -81,6 +81,11 @@ impl Analysis<'_> {
         self.set_variable("OPTIND", position.map_or_else(Value::unknown, |position| position.to_string().into()));
         Outcome::of(&self.shell, succeeds)
     }
+}
+
+/// A hole may hold any number of an array's items.
+fn loose_if_unknown(item: Value) -> Value {
+    if item.known().is_some() { item } else { item.loosened() }
 }
 
 /// The option at `position` with its argument, and the next position. Clusters are not followed.

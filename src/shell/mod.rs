@@ -7,6 +7,7 @@ mod braces;
 mod builtins;
 mod condition;
 mod declarations;
+mod edits;
 pub mod escapes;
 mod expand;
 mod flow;

@@ -1,16 +1,13 @@
 //! `$name` and every form of `${…}`.
 
 use super::arithmetic::number_value;
-use super::ast::{Anchor, Operator, Parameter, Part, bare};
+use super::ast::{Operator, Parameter, Part, bare};
+use super::edits::edit;
 use super::expand::{Fields, Quoting};
 use super::variables::{ARGUMENTS, Array, Key};
 use crate::analysis::Analysis;
-use crate::pattern::{self, cuts};
 use crate::text::is_name;
 use crate::value::{HOLE, Source, Value};
-
-/// Patterns are tried at every position, so longer text is not searched.
-const MAX_SEARCHED_BYTES: usize = 1024;
 
 enum Subject {
     Unset,
@@ -51,8 +48,7 @@ impl Analysis<'_> {
             Subject::Unset => self.push(fields, &Value::default(), quoting),
             Subject::One(value) => self.push(fields, &self.afford(value), quoting),
             Subject::Many { items, joins: true } if quoting == Quoting::Quoted || !fields.splits => {
-                let separator =
-                    self.assigned("IFS").map_or(" ".into(), |all| all.sketch().chars().take(1).collect::<String>());
+                let separator = String::from_iter(self.separators().sketch().chars().take(1));
                 self.push(fields, &self.afford(Value::join(&items, &separator)), quoting);
             }
             // Bash's ways with a list that is unquoted, or made one string, are only regular under the usual separators.
@@ -76,7 +72,8 @@ impl Analysis<'_> {
     }
 
     fn has_usual_separators(&self, splits: bool) -> bool {
-        self.assigned("IFS").is_none_or(|all| all.sketch().starts_with(' ') || splits && all.sketch().trim().is_empty())
+        let all = self.separators();
+        all.sketch().starts_with(' ') || splits && all.sketch().trim().is_empty()
     }
 
     fn items(&self, array: &Array, joins: bool) -> Subject {
@@ -305,59 +302,4 @@ fn has_unsure_joins(items: &[Value], fields: &Fields, quoting: Quoting) -> bool 
 
 fn count(items: &[Value]) -> Value {
     number_value((!items.iter().any(|item| item.loose)).then_some(items.len() as i64))
-}
-
-/// `text` after a trim, a replacement or a change of case; `None` if that cannot be told.
-fn edit(operator: Operator, text: &str, pattern: &str, replacement: &str) -> Option<String> {
-    // `${line%%=*}` ends at the first `=`, whatever follows it.
-    if operator == (Operator::Trim { suffix: true, longest: true })
-        && let Some((kept, _)) = pattern
-            .strip_suffix('*')
-            .filter(|end| end.len() == 1 && !end.contains(['*', '?', '\\']))
-            .and_then(|end| text.split_once(end))
-        && !kept.contains(HOLE)
-    {
-        return Some(kept.into());
-    }
-    if text.len() > MAX_SEARCHED_BYTES || text.contains(HOLE) || replacement.contains('&') {
-        return None;
-    }
-    let matches = |part: &str| pattern::try_match(pattern, part) == Some(true);
-    let prefixes =
-        |from: usize| cuts(&text[from..]).map(move |end| from + end).filter(move |&end| matches(&text[from..end]));
-    let mut suffixes = cuts(text).filter(|&start| matches(&text[start..]));
-    Some(match operator {
-        Operator::Trim { suffix: false, longest } => {
-            text[if longest { prefixes(0).next_back() } else { prefixes(0).next() }.unwrap_or(0)..].into()
-        }
-        Operator::Trim { longest, .. } => {
-            text[..if longest { suffixes.next() } else { suffixes.next_back() }.unwrap_or(text.len())].into()
-        }
-        Operator::Replace(Anchor::Start) => {
-            prefixes(0).next_back().map_or(text.into(), |end| [replacement, &text[end..]].concat())
-        }
-        Operator::Replace(Anchor::End) => {
-            suffixes.next().map_or(text.into(), |start| [&text[..start], replacement].concat())
-        }
-        Operator::Replace(_) if text.is_empty() => {
-            if !pattern.is_empty() && matches("") { replacement } else { "" }.into()
-        }
-        Operator::Replace(_) if text.len() > 256 => return None,
-        Operator::Replace(anchor) => {
-            let (mut edited, mut copied) = (String::new(), 0);
-            for start in cuts(text) {
-                let is_wanted = start >= copied && (anchor == Anchor::All || copied == 0);
-                if let Some(end) = is_wanted.then(|| prefixes(start).next_back()).flatten().filter(|&end| end > start) {
-                    edited.extend([&text[copied..start], replacement]);
-                    copied = end;
-                }
-            }
-            edited + &text[copied..]
-        }
-        Operator::Case { upper, all } if pattern.is_empty() => {
-            let (changed, kept) = text.split_at(if all { text.len() } else { cuts(text).nth(1).unwrap_or(0) });
-            (if upper { changed.to_uppercase() } else { changed.to_lowercase() }) + kept
-        }
-        _ => return None,
-    })
 }

@@ -9,11 +9,6 @@ use crate::analysis::Analysis;
 use crate::value::Value;
 use crate::{programs, rules};
 
-/// Wrappers put a client's name this many words into a command, at most.
-const CLIENT_WITHIN: usize = 8;
-/// How the names end of variables that hold optional words.
-const OPTION_HOLDERS: &str = "FLAG FLAGS OPT OPTS OPTIONS ARG ARGS EXTRA TTY SUDO @ *";
-
 /// A variable as it was before a command or function hid it.
 type Hidden = (Rc<str>, Rc<Variable>);
 
@@ -58,17 +53,13 @@ impl Analysis<'_> {
         })
     }
 
-    /// A client's host, user or container is often in a variable that only the agent's shell has. Such a word is
-    /// unknown and keeps its place, since `redis-cli -h $HOST flushall` would otherwise lose its command.
     fn command_words(&mut self, words: &[Word]) -> Vec<Value> {
         let mut argv = Vec::<Value>::new();
         for word in words {
             let arguments = self.arguments(word);
             if arguments.is_empty()
-                && matches!(word.as_slice(), [Part::Parameter(_)])
-                && argv.iter().take(CLIENT_WITHIN).filter_map(Value::known).any(programs::is_client)
-                && let Some(name) = self.string(word).unset_variable()
-                && !OPTION_HOLDERS.split(' ').any(|end| name.to_uppercase().ends_with(end))
+                && matches!(word.as_slice(), [Part::Parameter(parameter)] if programs::keeps_its_place(self, &argv, &parameter.name))
+                && self.string(word).unset_variable().is_some()
             {
                 argv.push(Value::unknown());
             }

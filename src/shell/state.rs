@@ -84,7 +84,10 @@ impl Settings {
                     for letter in cluster.chars() {
                         letters.extend(on.then_some(letter));
                         match arguments.split_first().filter(|_| matches!(letter, 'o' | 'O')) {
-                            Some((name, rest)) => (self.switch(name.sketch(), on), arguments = rest).0,
+                            Some((name, rest)) => {
+                                self.switch(name.sketch(), on);
+                                arguments = rest;
+                            }
                             None => self.switch(&letter.to_string(), on),
                         }
                     }

@@ -14,6 +14,7 @@ pub const ARGUMENTS: &str = "@";
 pub const TRAPS: &str = "!traps";
 pub const FOLDER_STACK: &str = "!stack";
 
+const USUAL_SEPARATORS: &str = " \t\n";
 /// With more possible values than this, a variable is unknown.
 const MAX_CHOICES: usize = 4;
 /// Variables that a shell sets by itself, to what cannot be known here.
@@ -177,7 +178,7 @@ impl Analysis<'_> {
         let secret = || Value::unknown_from(vec![Source::Variable(name.into())]);
         match text {
             _ if name == ARGUMENTS => Content::Array(Array::default()),
-            _ if name == "IFS" => Content::Scalar(" \t\n".into()),
+            _ if name == "IFS" => Content::Scalar(USUAL_SEPARATORS.into()),
             _ if name == "_" => Content::Scalar(self.flow.last_argument.clone().unwrap_or_else(Value::unknown)),
             _ if !is_name(name) => Content::Unset,
             Some(text) if !text.is_empty() && secrets::is_secret_variable(name, text) => Content::Scalar(secret()),
@@ -207,6 +208,11 @@ impl Analysis<'_> {
             true => Value::unknown(),
             false => Value::default().with_source(Source::Unset(name.into())),
         }
+    }
+
+    /// The characters at which words are split.
+    pub(super) fn separators(&self) -> Value {
+        self.assigned("IFS").unwrap_or_else(|| USUAL_SEPARATORS.into())
     }
 
     pub(super) fn array(&self, name: &str) -> Array {

@@ -13,16 +13,17 @@ mod tool;
 
 pub(super) use self::tool::find;
 use super::options::Options;
-use super::{Call, Model, Table, models, program_name};
+use super::{Call, Table, models, program_name};
 use crate::analysis::Analysis;
 use crate::path;
 use crate::text::listed;
 
 /// The last is a program that is found at run time, as by `$(command -v python3 || echo python)`.
-const LAUNCHERS: &str =
-    "python python3 python2 py pypy3 php php7 php8 ruby node tsx ts-node bun deno coverage spring go \0";
+pub const LAUNCHERS: Table =
+    &[("python python3 python2 py pypy3 php php7 php8 ruby node tsx ts-node bun deno coverage spring go \0", launch)];
 
-/// One program may be in several of these, and all apply.
+/// All of these that list a program apply, beside whatever else is known of it: `bin/migrate` may be the tool or the
+/// project's own script.
 pub const TABLES: &[Table] = &[
     clients::PROGRAMS,
     stores::PROGRAMS,
@@ -36,11 +37,6 @@ pub const TABLES: &[Table] = &[
     cloud::TOOLS,
     requests::PROGRAMS,
 ];
-
-/// These apply beside whatever else is known of a program: `bin/migrate` may be the tool or the project's own script.
-pub fn models_of(name: &str) -> Vec<Model> {
-    models(&[&[(LAUNCHERS, launch)]], name).chain(models(TABLES, name)).collect()
-}
 
 /// `python manage.py`, `python -m alembic`, `php artisan`, `node node_modules/typeorm/cli.js`, `go run …/goose@latest`.
 fn launch(analysis: &mut Analysis, call: &Call) {

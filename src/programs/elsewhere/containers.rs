@@ -56,7 +56,7 @@ fn start(analysis: &mut Analysis, words: &[Value], rule: &'static Rule) {
     let image = path::name(options.word(0)).split([':', '@']).next().unwrap_or_default();
     let usual = ENTRY_POINTS.split_whitespace().find_map(|pair| pair.strip_prefix(image)?.strip_prefix('='));
     let entry_point = options.value("--entrypoint").cloned().or(usual.filter(|_| verb == "run").map(Value::from));
-    let is_unnamed = verb == "exec" && super::lacks_destination(&options.operands);
+    let is_unnamed = verb == "exec" && super::lacks_destination(analysis, &options.operands);
     let rest = options.after(usize::from(!is_unnamed));
     let rest = rest.strip_prefix(&["--".into()]).unwrap_or(rest);
     // A service that is named after its program is still given the whole command.

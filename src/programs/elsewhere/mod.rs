@@ -119,7 +119,7 @@ fn ssh(analysis: &mut Analysis, arguments: &[Value], valued: &str) {
         return;
     }
     let configured = before.values("-o").find_map(|setting| setting.strip_prefix("RemoteCommand="));
-    let words = if lacks_destination(&before.operands) { &before.operands } else { &after.operands };
+    let words = if lacks_destination(analysis, &before.operands) { &before.operands } else { &after.operands };
     let line = configured.unwrap_or_else(|| Value::join(words, " "));
     let is_here = listed("localhost 127.0.0.1", before.word(0)) && !before.has("-p -l") && !after.has("-p -l");
     if is_here && analysis.shell.remote.is_none() && !line.sketch().is_empty() {
@@ -150,9 +150,10 @@ fn systems_manager(analysis: &mut Analysis, call: &Call) {
 }
 
 /// Whether `words` lack the host or container that should come first, as when a Makefile's variable is empty.
-fn lacks_destination(words: &[Value]) -> bool {
+fn lacks_destination(analysis: &Analysis, words: &[Value]) -> bool {
     let [first, next] = [0, 1].map(|at| words.get(at).map_or("", Value::sketch));
-    first.contains(' ') || has_model(first) && !has_model(next) && !next.contains(['/', ' ']) && next != "--"
+    first.contains(' ')
+        || has_model(analysis, first) && !has_model(analysis, next) && !next.contains(['/', ' ']) && next != "--"
 }
 
 fn ansible(analysis: &mut Analysis, call: &Call) {

@@ -62,9 +62,12 @@ impl Parser<'_> {
 
     fn for_loop(&mut self, is_menu: bool) -> Form {
         self.skip_blanks();
-        let clauses =
-            self.arithmetic(|parser| [(); 3].map(|()| (parser.parts(Mode::Arithmetic, b";"), parser.eat(";")).0));
-        if let Some([start, test, step]) = clauses {
+        let clause = |parser: &mut Parser| {
+            let clause = parser.parts(Mode::Arithmetic, b";");
+            parser.eat(";");
+            clause
+        };
+        if let Some([start, test, step]) = self.arithmetic(|parser| std::array::from_fn(|_| clause(parser))) {
             return Form::Count { start, test, step, body: self.body() };
         }
         let name = self.word().and_then(|word| bare(&word).map(String::from)).unwrap_or_default();
@@ -118,10 +121,8 @@ impl Parser<'_> {
             let is_regex = words.last().and_then(|word| bare(word)) == Some("=~");
             let word = if is_regex { Some(self.parts(Mode::Regex, b"")) } else { self.word() };
             let mut operator = || ["&&", "||", "(", ")", "<", ">"].into_iter().find(|operator| self.eat(operator));
-            match word.ok_or(()).or_else(|()| operator().map(|text| vec![Part::Bare(text.into())]).ok_or(())) {
-                Ok(word) => words.push(word),
-                Err(()) => break,
-            }
+            let Some(word) = word.or_else(|| Some(vec![Part::Bare(operator()?.into())])) else { break };
+            words.push(word);
         }
         self.expect("]]");
         Form::Conditional(words)
@@ -131,7 +132,9 @@ impl Parser<'_> {
         let name = self.word().and_then(|word| bare(&word).map(String::from)).unwrap_or_default();
         self.skip_blanks();
         let start = self.at;
-        if !(self.eat("(") && (self.skip_blanks(), self.eat(")")).1) {
+        let opens = self.eat("(");
+        self.skip_blanks();
+        if !(opens && self.eat(")")) {
             self.at = start;
         }
         self.function(&name)

@@ -6,12 +6,11 @@ mod word;
 
 use std::ops::Range;
 
-use super::ast::{Command, Form, Item, Join, List, Part, Pipeline, Script, bare};
+use super::ast::{Command, DECLARATIONS, Form, Item, Join, List, Part, Pipeline, Script, bare};
 use crate::text::listed;
 
 const OPENERS: &str = "if while until for select case function coproc in ! { [[ ]]";
 const CLOSERS: &str = "then elif else fi do done esac }";
-const DECLARATIONS: &str = "declare typeset local export readonly";
 
 /// Parses `text`, in which constructs may nest `depth_left` deep.
 pub fn parse(text: &str, depth_left: usize) -> Script {
@@ -114,7 +113,11 @@ impl<'a> Parser<'a> {
         }
         // A line may be continued in the middle of a word.
         let start = self.at;
-        let is_next = |keyword: &&str| (self.eat(keyword) && self.peek().is_none_or(ends_word), self.at = start).0;
+        let is_next = |keyword: &&str| {
+            let is_next = self.eat(keyword) && self.peek().is_none_or(ends_word);
+            self.at = start;
+            is_next
+        };
         OPENERS.split(' ').chain(CLOSERS.split(' ')).find(is_next).unwrap_or_default()
     }
 
