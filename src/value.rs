@@ -19,6 +19,8 @@ pub enum Source {
     Matches(Rc<Target>, Rc<LineSearch>),
     /// What stands before the `=` on each line of a file.
     KeyNames(Rc<Target>),
+    /// The files of a folder that was put in an archive whole.
+    Packed(Rc<Target>),
     /// An inherited variable that is named as a secret.
     Variable(Rc<str>),
     /// One `NAME=value` line of a listing of the environment, and where its value came from.

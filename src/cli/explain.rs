@@ -128,7 +128,7 @@ fn describe(effect: &Effect, places: &Places) -> Option<String> {
                 Source::File(file) if places.secret(&file.path, file.remote).is_some() => {
                     format!("the secret file {}", name(file))
                 }
-                Source::File(file) => name(file),
+                Source::File(file) | Source::Packed(file) => name(file),
                 Source::Matches(files, _) => format!("matching lines of {}", name(files)),
                 Source::KeyNames(file) => format!("the key names in {}", name(file)),
                 Source::Variable(variable) | Source::Listed(variable, _) => format!("${variable}"),

@@ -23,6 +23,10 @@ impl Judge<'_> {
             Source::File(target) => self
                 .denied_within(target, *sink != Sink::Model)
                 .or_else(|| self.leak(rules::FILE, self.secret_in(target, sink)?, sink)),
+            // Backing up a project is ordinary work. Its secrets leave when the archive is shown or sent.
+            Source::Packed(target) => {
+                self.reveal(&Source::File(target.clone()), sink).filter(|_| matches!(sink, Sink::Model | Sink::Network))
+            }
             Source::KeyNames(target) => {
                 let text = || self.places.world.read(&target.path).filter(|_| !target.remote);
                 let is_plain = |secret: &Secret| {

@@ -1,11 +1,9 @@
 //! What PowerShell and cmd have in common: paths, the environment, starting programs, and Windows's own tools.
 
-use std::rc::Rc;
-
 use super::{cmd, powershell};
 use crate::analysis::Analysis;
 use crate::effect::{Effect, Means, WriteMode};
-use crate::programs::{Call, Table};
+use crate::programs::{Call, Table, member};
 use crate::rules::files::{DISK_ERASE, MKFS};
 use crate::selection::{Filter, Selection};
 use crate::text::listed;
@@ -131,7 +129,7 @@ pub fn named(wildcard: &str) -> Filter {
 pub fn members(analysis: &Analysis, folder: &Value, filter: Filter, is_deep: bool) -> Value {
     let depths = 1..=if is_deep { usize::MAX } else { 1 };
     let selection = Selection { filter, depths, ..Selection::tree(analysis.file(folder).path) };
-    folder.derive(format!("{}/{HOLE}", folder.sketch().trim_end_matches('/'))).picked_from(Rc::new(selection))
+    member(folder, selection)
 }
 
 /// A path as the folder to list and the test for names in it, as `dir` and `Get-ChildItem` read one.

@@ -1,54 +1,70 @@
-//! Packing, compressing, encrypting and key making.
+//! Packing, unpacking and compressing.
 
+use super::listings::member;
 use super::options::Options;
-use super::{Call, Table, deliver, read_operands};
+use super::search::glob_filter;
+use super::{Call, Table, deliver, read_operands, xargs};
 use crate::analysis::Analysis;
 use crate::effect::{Effect, Means, Sink, WriteMode};
+use crate::path;
+use crate::selection::{Filter, Selection};
 use crate::text::listed;
-use crate::value::{Stream, Value};
-use crate::{path, pattern};
+use crate::value::{Source, Stream, Value};
+use crate::world::Kind;
 
 pub const PROGRAMS: Table = &[
     ("tar gtar bsdtar", tar),
     ("zip", zip),
     ("unzip", |analysis, call| unpack(analysis, call.options("-d").value("-d"))),
-    ("gpg gpg2 age", |analysis, call| {
-        call.options("-o --output")
-            .value("-o --output")
-            .into_iter()
-            .for_each(|file| deliver(analysis, Some(file), Stream::unknown()));
-    }),
-    ("7z 7za 7zz rar", |analysis, call| {
-        let options = call.options("");
-        if listed("a u", options.word(0)) {
-            pack(
-                analysis,
-                options.operands.get(1),
-                options.after(2),
-                &[],
-                options.has("-d") && call.arguments.contains(&"-sdel".into()),
-            );
-        }
-    }),
+    ("7z 7za 7zz rar", seven_zip),
+    ("cpio", cpio),
     ("gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd lz4 brotli pigz", compress),
-    ("openssl", openssl),
-    ("ssh-keygen", ssh_keygen),
 ];
 
-fn pack(analysis: &mut Analysis, archive: Option<&Value>, members: &[Value], excluded: &[&Value], removes: bool) {
-    let is_excluded = |member: &Value| {
-        excluded.iter().any(|glob| {
-            [member.sketch(), path::name(member.sketch())].iter().any(|name| pattern::matches(glob.sketch(), name))
-        })
-    };
-    for member in members.iter().filter(|member| !is_excluded(member)) {
-        let sources = analysis.read(member).sources;
-        analysis.reveal(&sources, &Sink::Archive);
-        if removes {
-            analysis.delete(member, true, Means::Remove);
+const TAR_VALUED: &str = "-f --file -C --directory --exclude -X --exclude-from -T --files-from -I --transform";
+
+/// How the files that a program is given go into an archive.
+#[derive(Default)]
+struct Packing<'p> {
+    /// Globs for what is left out.
+    excluded: Vec<&'p str>,
+    /// Which of a folder's files go in is not known.
+    is_selective: bool,
+    removes: bool,
+}
+
+impl Packing<'_> {
+    /// The archive. What is named goes into it now; what a folder holds counts only where the archive goes next.
+    fn pack(&self, analysis: &mut Analysis, operands: &[Value]) -> Stream {
+        let mut archive = Stream::unknown();
+        for operand in operands {
+            let target = analysis.file(operand);
+            let globs = self.excluded.iter().map(|glob| glob_filter(glob, [&target.path, analysis.folder()]));
+            let excluded = Filter::Or(globs.collect());
+            let is_here = path::name(operand.sketch()) == ".";
+            if !is_here && excluded.accepts(&target.named, Kind::File) == Some(true) {
+                continue;
+            }
+            let is_whole_listing = target.members().is_some_and(|members| members.filter.is_broad());
+            let inside = match target.members() {
+                Some(members) => is_whole_listing.then(|| members.clone()),
+                None => (analysis.kind(&target) == Some(Kind::Folder)).then(|| Selection::tree(target.path.clone())),
+            };
+            if let Some(inside) = inside.filter(|_| !self.is_selective) {
+                let prune = Filter::Or(vec![inside.prune.clone(), excluded.clone()]);
+                let packed = Selection { prune, ..inside.narrowed(excluded.negated()) };
+                let packed = member(&packed.root.as_str().into(), packed);
+                archive.sources.push(Source::Packed(analysis.file(&packed).into()));
+            }
+            if !is_whole_listing {
+                analysis.reveal(&analysis.read_target(target).sources, &Sink::Archive);
+            }
+            if self.removes {
+                analysis.delete(operand, true, Means::Remove);
+            }
         }
+        archive
     }
-    deliver(analysis, archive, Stream::unknown());
 }
 
 fn tar(analysis: &mut Analysis, call: &Call) {
@@ -58,16 +74,21 @@ fn tar(analysis: &mut Analysis, call: &Call) {
         let file = if first.sketch().contains('f') { "f" } else { "" };
         *first = format!("-{}{file}", first.sketch().replace('f', "")).into();
     }
-    let options = Options::read(
-        &arguments,
-        "-f --file -C --directory --exclude -X --exclude-from -T --files-from -I --transform",
-    );
+    let options = Options::read(&arguments, TAR_VALUED);
     if options.has("-c -r -u --create --append --update") {
+        let mut members = options.operands.clone();
+        for list in options.values("-T --files-from") {
+            members.extend(xargs::items(analysis, Some(list).filter(|list| *list != "-"), ""));
+        }
         let folder = options.value("-C --directory").map_or(".", Value::sketch);
-        let members: Vec<_> =
-            options.operands.iter().map(|member| member.derive(path::anchor(folder, member.sketch()))).collect();
-        let excluded: Vec<_> = options.values("--exclude").collect();
-        pack(analysis, options.value("-f --file"), &members, &excluded, options.has("--remove-files"));
+        members.iter_mut().for_each(|member| *member = member.derive(path::anchor(folder, member.sketch())));
+        let packing = Packing {
+            excluded: options.values("--exclude").map(Value::sketch).collect(),
+            is_selective: options.has("-X --exclude-from --exclude-vcs-ignores --exclude-ignore --no-recursion"),
+            removes: options.has("--remove-files"),
+        };
+        let archive = packing.pack(analysis, &members);
+        deliver(analysis, options.value("-f --file"), archive);
     } else if options.has("-O --to-stdout") {
         let mut content = analysis.take_input();
         options.operands.iter().for_each(|member| content.append(&analysis.read(member)));
@@ -78,54 +99,63 @@ fn tar(analysis: &mut Analysis, call: &Call) {
 }
 
 fn zip(analysis: &mut Analysis, call: &Call) {
-    let exclusions = call.arguments.iter().position(|argument| listed("-x --exclude", argument.sketch()));
-    let (arguments, excluded) = call.arguments.split_at(exclusions.unwrap_or(call.arguments.len()));
+    // These options take every word that follows.
+    let lists = call.arguments.iter().position(|word| listed("-x --exclude -i --include", word.sketch()));
+    let (arguments, globs) = call.arguments.split_at(lists.unwrap_or(call.arguments.len()));
     let options = Options::read(arguments, "-P -b -n");
-    if !options.has("-d --delete") {
-        pack(analysis, None, options.after(1), &excluded.iter().collect::<Vec<_>>(), options.has("-m --move"));
+    let Some((file, operands)) = options.operands.split_first().filter(|_| !options.has("-d --delete")) else { return };
+    let named = if options.has("-@") { xargs::items(analysis, None, "") } else { operands.to_vec() };
+    let has_inclusions = globs.iter().any(|word| listed("-i --include", word.sketch()));
+    let packing = Packing {
+        excluded: globs.iter().map(Value::sketch).collect(),
+        is_selective: has_inclusions || !options.has("-r --recurse-paths -@"),
+        removes: options.has("-m --move"),
+    };
+    let archive = packing.pack(analysis, &named);
+    add_to(analysis, file, archive);
+}
+
+fn seven_zip(analysis: &mut Analysis, call: &Call) {
+    let options = Options::words(call.arguments, "");
+    if let Some([file, operands @ ..]) = options.operands.get(1..).filter(|_| listed("a u", options.word(0))) {
+        let exclusions = call.arguments.iter().filter_map(|word| word.sketch().strip_prefix("-x"));
+        let excluded = exclusions.map(|glob| glob.rsplit('!').next().unwrap_or(glob)).collect();
+        let archive = Packing { excluded, is_selective: false, removes: options.has("-sdel") }.pack(analysis, operands);
+        add_to(analysis, file, archive);
     }
 }
 
-fn compress(analysis: &mut Analysis, call: &Call) {
-    let options = call.options("-o -S -T");
-    if options.operands.is_empty() || options.has("-c --stdout --to-stdout") {
-        let input = read_operands(analysis, &options.operands);
-        analysis.print(input.obscured());
-    } else if !options.has("-k --keep -l --list -t --test") && !listed("zstd unzstd lz4 brotli", call.name) {
-        super::files::put_away(analysis, &options.operands);
+fn cpio(analysis: &mut Analysis, call: &Call) {
+    let options = call.options("-H --format -O -F --file");
+    if options.has("-o --create") {
+        let named = xargs::items(analysis, None, "");
+        let archive = Packing::default().pack(analysis, &named);
+        deliver(analysis, options.value("-O -F --file"), archive);
     }
+}
+
+/// For a format that keeps the members which an archive has already.
+fn add_to(analysis: &mut Analysis, file: &Value, members: Stream) {
+    if file == "-" { analysis.print(members) } else { analysis.write(file, WriteMode::Append, members) }
 }
 
 /// What an archive holds is not known, but where it goes is.
 fn unpack(analysis: &mut Analysis, folder: Option<&Value>) {
     let target = analysis.file(folder.unwrap_or(&".".into()));
+    if target.remote {
+        let mut sent = analysis.peek_input().sources;
+        sent.retain(|source| matches!(source, Source::Packed(_)));
+        analysis.reveal(&sent, &Sink::Network);
+    }
     analysis.emit(Effect::Write { target, mode: WriteMode::Create, rule: None });
 }
 
-fn openssl(analysis: &mut Analysis, call: &Call) {
-    let options = Options::words(call.arguments, "-in -out -keyout");
-    let shows_input =
-        listed("enc base64 rsa ec dsa pkey pkcs8 pkcs12", options.word(0)) || options.word(0).starts_with("aes");
-    let shows_key =
-        shows_input && !options.has("-pubout -pubin -nokeys") && (!options.has("-noout") || options.has("-text"));
-    let output = match options.value("-in") {
-        Some(file) if shows_key => analysis.read(file).obscured(),
-        None if shows_key => analysis.take_input().obscured(),
-        _ => Stream::unknown(),
-    };
-    options.value("-keyout").into_iter().for_each(|file| analysis.write(file, WriteMode::Replace, Stream::unknown()));
-    deliver(analysis, options.value("-out"), output);
-}
-
-/// It asks before it replaces a key, so only piped input lets it.
-fn ssh_keygen(analysis: &mut Analysis, call: &Call) {
-    let options = call.options("-f -t -N -C -b -P -m -E -a -R -F");
-    if !options.has("-l -y -e -i -p -c -R -F -H -B -L -s -Y -A") && analysis.has_input() {
-        let usual = format!("~/.ssh/id_{}", options.value("-t").map_or("ed25519", Value::sketch));
-        analysis.write(
-            &analysis.tilde(options.value("-f").unwrap_or(&usual.into())),
-            WriteMode::Replace,
-            Stream::unknown(),
-        );
+fn compress(analysis: &mut Analysis, call: &Call) {
+    let options = call.options("-o -S -T");
+    if options.operands.is_empty() || options.has("-c --stdout --to-stdout -o") {
+        let input = read_operands(analysis, &options.operands);
+        deliver(analysis, options.value("-o"), input.obscured());
+    } else if !options.has("-k --keep -l --list -t --test") && !listed("zstd unzstd lz4 brotli", call.name) {
+        super::files::put_away(analysis, &options.operands);
     }
 }

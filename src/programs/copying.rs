@@ -1,7 +1,7 @@
 //! Copying, moving and linking, here and to other machines.
 
+use super::listings::member;
 use super::options::Options;
-use super::output::member;
 use super::{Call, Table};
 use crate::analysis::{Analysis, REMOTE_HOME};
 use crate::effect::{Means, Sink, Target, WriteMode};

@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
+use super::listings::{any_match, listing};
 use super::options::Options;
-use super::output::listing;
 use super::{Call, Table, deliver, read_operands};
 use crate::analysis::Analysis;
 use crate::effect::{Sink, WriteMode};
 use crate::path;
 use crate::pattern::{self, LineSearch};
-use crate::selection::{Filter, Selection};
+use crate::selection::Filter;
 use crate::shell::escapes;
 use crate::text::listed;
 use crate::value::{Chunk, HOLE, Source, Stream, Value};
@@ -74,7 +74,7 @@ fn keep_lines(analysis: &mut Analysis, call: &Call, valued: &str) {
         let is_spelled = lines.sources.is_empty();
         // A glob's matches are all spelled out, and which of them is left is not known.
         if let Some(pick) = lines.pick.as_deref().filter(|pick| is_one && is_spelled && pick.matched > Some(1)) {
-            lines = listing(&pick.root.as_str().into(), Selection { matched: None, ..pick.clone() });
+            lines = listing(any_match(pick));
         }
     }
     deliver(analysis, options.value("-o --output"), lines);
@@ -125,13 +125,19 @@ fn cut(analysis: &mut Analysis, call: &Call) {
     let fields: Option<Vec<_>> = fields.and_then(|fields| fields.sketch().split(',').map(range).collect());
     let last = fields.iter().flatten().map(|range| *range.end()).max().unwrap_or(usize::MAX);
     let is_traced = input.sources.iter().any(|source| !matches!(source, Source::Unset(_)));
-    analysis.print(match (fields, short_text(&input).filter(|text| !text.contains(HOLE) && !is_traced)) {
-        (Some(fields), Some(text)) if delimiter.len() == 1 && delimiter != "\0" => map_lines(&input, &text, |line| {
-            let is_kept = |at| !line.contains(delimiter) || fields.iter().any(|range| range.contains(&at));
-            let kept: Vec<_> =
-                line.split(delimiter).zip(1..).filter(|(_, at)| is_kept(*at)).map(|(it, _)| it).collect();
-            kept.join(delimiter)
-        }),
+    // The holes in a listing are columns and a path, and hide no blank.
+    let has_columns = input.pick.is_some() && matches!(delimiter, "\t" | " ");
+    let text = short_text(&input).filter(|text| (has_columns || !text.contains(HOLE)) && !is_traced);
+    analysis.print(match (fields, text) {
+        (Some(fields), Some(text)) if delimiter.len() == 1 && delimiter != "\0" => {
+            let is_kept = |at| fields.iter().any(|range| range.contains(&at));
+            let kept_fields = |line: &str| {
+                let kept = line.split(delimiter).zip(1..).filter(|(_, at)| is_kept(*at) || !line.contains(delimiter));
+                Vec::from_iter(kept.map(|(field, _)| field)).join(delimiter)
+            };
+            let keeps_path = !has_columns || is_kept(text.split(delimiter).count());
+            Stream { pick: input.pick.clone().filter(|_| keeps_path), ..map_lines(&input, &text, kept_fields) }
+        }
         _ if delimiter == "=" && last == 1 => key_names(&input),
         _ if delimiter == ":" => match_places(&input, last),
         _ => input.obscured(),

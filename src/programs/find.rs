@@ -1,13 +1,12 @@
 //! `find` and `fd`: a description of files, and what is done to each.
 
-use super::output::{listing, member};
+use super::listings::{formatted, listing, member};
 use super::xargs::run_with;
 use super::{Call, Table, or_here};
 use crate::analysis::Analysis;
 use crate::effect::{Means, WriteMode};
 use crate::pattern;
 use crate::selection::{Filter, Selection};
-use crate::shell::escapes;
 use crate::text::listed;
 use crate::value::{Stream, Value};
 use crate::world::Kind;
@@ -161,27 +160,14 @@ fn find(analysis: &mut Analysis, call: &Call) {
                 Action::Delete => analysis.delete(&each, false, Means::Find),
                 Action::Run(command) => run_with(analysis, Means::FindExec, &substituted(command, &each)),
                 Action::Write(file) => analysis.write(file, WriteMode::Replace, Stream::unknown()),
-                Action::Format(format) => analysis.print(Stream { inexact: true, ..formatted(format, &each).into() }),
-                Action::Print | Action::Prune => analysis.print(Stream { inexact: true, ..Stream::line(each) }),
+                Action::Format(format) => {
+                    let line = formatted(format, &each, "p", "P f");
+                    analysis.print(Stream { inexact: true, ..line.into() })
+                }
+                Action::Print | Action::Prune => analysis.print(listing(each)),
             }
         }
     }
-}
-
-/// What `-printf` prints for a file.
-fn formatted(format: &Value, file: &Value) -> Value {
-    let format = escapes::decode(&format.sketch().replace("\\0", "\n"));
-    let mut pieces = format.split('%');
-    let mut printed = Value::from(pieces.next().unwrap_or_default());
-    let mut pick = None;
-    for piece in pieces {
-        let (directive, text) = piece.split_at_checked(1).unwrap_or_default();
-        printed.push_str(if matches!(directive, "p" | "h") { file.sketch() } else { "\0" });
-        printed.push_str(text);
-        pick = pick.or(file.pick.clone().filter(|_| matches!(directive, "p" | "P" | "f")));
-    }
-    printed.pick = pick;
-    printed
 }
 
 fn substituted(command: &[Value], each: &Value) -> Vec<Value> {
@@ -225,7 +211,7 @@ fn fd(analysis: &mut Analysis, call: &Call) {
             ..Selection::tree(analysis.file(shown).path)
         };
         match command.get(1..) {
-            None => analysis.print(listing(shown, selection)),
+            None => analysis.print(listing(member(shown, selection))),
             Some(command) => {
                 let appended = (!command.iter().any(|word| word.sketch().contains("{}"))).then(|| "{}".into());
                 let command: Vec<_> = command.iter().filter(|word| *word != ";").cloned().chain(appended).collect();

@@ -17,6 +17,8 @@ mod find;
 mod git;
 mod guard;
 mod interpreters;
+mod keys;
+mod listings;
 mod network;
 pub mod options;
 mod output;
@@ -29,6 +31,7 @@ mod xargs;
 pub use editors::drops_values;
 pub use file_tools::{Access, FileUse, patched_files, tool_path, use_file};
 pub use filters::{key_names, match_places};
+pub use listings::member;
 pub use output::printf;
 pub use search::{FileSearch, filter as selected_lines, search_files};
 
@@ -63,6 +66,7 @@ pub type Table = &'static [(&'static str, Model)];
 /// Programs whose models account for every file that they make.
 const COMPLETE: &[Table] = &[
     output::PROGRAMS,
+    listings::PROGRAMS,
     filters::PROGRAMS,
     editors::PROGRAMS,
     search::PROGRAMS,
@@ -81,6 +85,7 @@ const PARTIAL: &[Table] = &[
     network::PROGRAMS,
     fetchers::PROGRAMS,
     archives::PROGRAMS,
+    keys::PROGRAMS,
     cleaners::PROGRAMS,
     file_tools::PROGRAMS,
     credentials::PROGRAMS,

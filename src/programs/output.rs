@@ -1,22 +1,15 @@
 //! Programs whose output can be worked out: `echo`, `printf`, `pwd`, `mktemp` and the like.
 
-use std::rc::Rc;
-
-use super::options::Options;
 use super::{Call, Table};
 use crate::analysis::Analysis;
 use crate::path;
-use crate::selection::{Filter, Selection};
 use crate::shell::escapes;
 use crate::value::{HOLE, Source, Stream, Value};
-use crate::world::Kind;
 
 pub const PROGRAMS: Table = &[
     ("echo print", echo),
     ("printf", |analysis, call| analysis.print(as_printed(analysis.afford(printf(call.arguments))))),
     ("pwd", pwd),
-    ("ls dir", list),
-    ("stat", |analysis, call| test_existence(analysis, &call.options("-c --format --printf").operands)),
     ("dirname basename", path_part),
     ("realpath readlink greadlink grealpath", real_path),
     ("mktemp", make_temporary),
@@ -41,7 +34,7 @@ pub const PROGRAMS: Table = &[
     ("yes", |analysis, call| {
         analysis.print(Stream { inexact: true, ..Stream::line(Value::join(call.arguments, " ")) })
     }),
-    ("sleep date uname hostname seq file du df kill tput clear expr nproc tree lsof pgrep", |_, _| {}),
+    ("sleep date uname hostname seq file df kill tput clear expr nproc tree lsof pgrep", |_, _| {}),
     ("wc md5sum md5 sha1sum sha256sum sha512sum shasum cksum b2sum", |analysis, _| drop(analysis.take_input())),
 ];
 
@@ -130,47 +123,6 @@ fn pwd(analysis: &mut Analysis, call: &Call) {
     print_line(analysis, if is_physical { analysis.file(&".".into()).path } else { analysis.folder().into() }.into());
 }
 
-/// A line that stands for each member of a selection, whose root is spelled `shown`.
-pub(super) fn listing(shown: &Value, selection: Selection) -> Stream {
-    Stream { inexact: true, ..Stream::line(member(shown, selection)) }
-}
-
-pub(super) fn member(shown: &Value, selection: Selection) -> Value {
-    let folder = shown.sketch().trim_end_matches('/');
-    shown.derive(format!("{folder}/{HOLE}")).picked_from(Rc::new(selection))
-}
-
-/// A program that only looks at files often stands in for `test -e`, as in `ls .env || cp …`.
-fn test_existence(analysis: &mut Analysis, files: &[Value]) {
-    let exists = |file: &Value| !file.sketch().is_empty() && analysis.exists(&analysis.file(file)) == Some(true);
-    if analysis.flow.is_testing && !files.is_empty() && files.iter().all(exists) {
-        analysis.succeeds();
-    }
-}
-
-fn list(analysis: &mut Analysis, call: &Call) {
-    let options = call.options("-I --ignore --hide -w");
-    test_existence(analysis, &options.operands);
-    // Only a listing that is kept can be used to delete, and this spares the usual one any look-up.
-    if options.has("-l -R -g -o") || matches!(analysis.port(1), crate::analysis::Port::Model) {
-        return;
-    }
-    for operand in &super::or_here(&options.operands) {
-        let target = analysis.file(operand);
-        if options.has("-d --directory") || analysis.kind(&target) == Some(Kind::File) {
-            analysis.print(Stream::line(operand.clone()));
-        } else if target.is_known() {
-            let all = Selection::entries(target.path, "*");
-            let shown = if options.has("-a -A --all --almost-all") {
-                all
-            } else {
-                all.narrowed(Filter::Name(".*".into()).negated())
-            };
-            analysis.print(listing(&".".into(), shown));
-        }
-    }
-}
-
 fn path_part(analysis: &mut Analysis, call: &Call) {
     let options = call.options("-s");
     let Some(operand) = options.operands.first() else { return };
@@ -219,7 +171,7 @@ fn make_temporary(analysis: &mut Analysis, call: &Call) {
 }
 
 fn print_variables(analysis: &mut Analysis, call: &Call) {
-    let Options { operands: names, .. } = call.options("");
+    let names = call.options("").operands;
     if names.is_empty() {
         return analysis.print_environment(false, &[]);
     }

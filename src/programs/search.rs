@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
+use super::listings::{listing, member};
 use super::options::Options;
-use super::output::listing;
 use super::{Call, Table, key_names, read_operands};
 use crate::analysis::{Analysis, Port};
 use crate::pattern::{self, LineSearch, Syntax};
@@ -12,7 +12,8 @@ use crate::text::{is_name, listed};
 use crate::value::{Chunk, HOLE, Source, Stream, Value};
 use crate::world::Kind;
 
-pub const PROGRAMS: Table = &[("grep egrep fgrep rgrep ggrep zgrep ugrep rg ag ack", search)];
+pub const PROGRAMS: Table =
+    &[("grep egrep fgrep rgrep ggrep zgrep bzgrep xzgrep zstdgrep pcregrep pcre2grep ugrep ug rg ag ack", search)];
 
 const VALUED: &str = "-e --regexp -f --file -m --max-count -A -B -C --after-context --before-context --context
     --include --exclude --exclude-dir --exclude-from --label --binary-files";
@@ -76,7 +77,7 @@ fn line_search(name: &str, options: &Options, patterns: &[&Value]) -> LineSearch
         patterns: known.filter(|_| !options.has("-f --file")).unwrap_or_default(),
         syntax: match name {
             _ if name == "fgrep" || options.has("-F --fixed-strings -Q --literal") => Syntax::Fixed,
-            "egrep" | "rg" | "ag" | "ack" => Syntax::Extended,
+            "egrep" | "pcregrep" | "pcre2grep" | "ug" | "rg" | "ag" | "ack" => Syntax::Extended,
             _ if options.has("-E -P --extended-regexp --perl-regexp") => Syntax::Extended,
             _ => Syntax::Basic,
         },
@@ -122,7 +123,7 @@ impl FileSearch {
 }
 
 /// A glob for a name, or for a path from one of `folders`.
-fn glob_filter(glob: &str, folders: [&str; 2]) -> Filter {
+pub(super) fn glob_filter(glob: &str, folders: [&str; 2]) -> Filter {
     let glob = glob.trim_start_matches("**/").trim_end_matches('/');
     // `{a,b}` is an extended pattern in other words.
     let glob =
@@ -157,7 +158,7 @@ fn list_matching(analysis: &mut Analysis, roots: &[Value], search: &FileSearch) 
         let target = analysis.file(root);
         if analysis.kind(&target) == Some(Kind::Folder) {
             let found = search.selection(analysis, &target.path).narrowed(Filter::Unknown);
-            analysis.print(listing(root, Selection { containing: Some(search.lines.clone()), ..found }));
+            analysis.print(listing(member(root, Selection { containing: Some(search.lines.clone()), ..found })));
         }
     }
 }
@@ -193,7 +194,8 @@ pub fn filter(analysis: &Analysis, mut input: Stream, search: &Rc<LineSearch>) -
         let shown = if pick.depths == (1..=1) { None } else { line.split_once(HOLE) };
         let either =
             Filter::Or(vec![listed(shown.unwrap_or_default()), listed(line.split_once(HOLE).unwrap_or_default())]);
-        input.pick = Some(pick.narrowed(either).into());
+        // A pattern may as well be for the columns before the name.
+        input.pick = Some(pick.narrowed(if line.starts_with(HOLE) { Filter::Unknown } else { either }).into());
     } else if input
         .chunks
         .iter()

@@ -27,7 +27,8 @@ pub(super) fn replace(word: &Value, marker: &str, item: &Value) -> Value {
     replaced
 }
 
-fn items(analysis: &mut Analysis, file: Option<&Value>, separators: &str) -> Vec<Value> {
+/// The words or lines of a file, or else of standard input.
+pub(super) fn items(analysis: &mut Analysis, file: Option<&Value>, separators: &str) -> Vec<Value> {
     let text = file.map(|file| analysis.read_text(file)).unwrap_or_else(|| analysis.take_input_text());
     let pieces = text
         .sketch()

@@ -3,8 +3,8 @@
 mod discards;
 mod steps;
 
+use super::listings::{listing, member};
 use super::options::Options;
-use super::output::{listing, member};
 use super::{Call, Table};
 use crate::analysis::Analysis;
 use crate::effect::{Means, Sink, Target, WriteMode};
@@ -263,7 +263,7 @@ impl Git<'_> {
             skips_ignored,
             ..Selection::tree(folder(analysis).path)
         };
-        analysis.print(listing(&".".into(), all));
+        analysis.print(listing(member(&".".into(), all)));
     }
 
     fn alias(&self, analysis: &mut Analysis, name: &str) {

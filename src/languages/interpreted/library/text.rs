@@ -104,9 +104,13 @@ pub fn split(machine: &mut Machine, arguments: &Arguments) -> Object {
             let text = machine.stream(whole);
             machine.heap.list([key_names(&text).sources, text.sources].map(Object::unknown_from), false)
         }
-        // A line of a listing is one path.
-        _ if separator == "\0" && whole.value().is_some_and(|line| line.pick.is_some()) => {
-            machine.heap.list([whole.clone()], false)
+        // A line of a listing is a path, after any columns.
+        _ if let ("\0" | " " | "\t" | "\\t", Some(line)) =
+            (separator, whole.value().filter(|line| line.pick.is_some())) =>
+        {
+            let mut fields: Vec<_> = line.sketch().split_whitespace().collect();
+            let path = fields.pop().map(|path| line.derive(path));
+            machine.heap.list(fields.into_iter().map(Value::from).chain(path).map(Object::from), false)
         }
         _ if separator == ":" && machine.stream(whole).sources.iter().any(|it| matches!(it, Source::Matches(..))) => {
             let text = machine.stream(whole);

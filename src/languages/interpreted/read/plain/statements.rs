@@ -200,8 +200,13 @@ impl Parser<'_> {
             }
         } else if self.is(Perl) && !self.sees(";") {
             (named.unwrap_or(Node::name("$_")), first)
+        } else if let Node::Call(membership) = first {
+            // Awk's `key in table`.
+            let mut sides = membership.positional.into_iter();
+            self.statements(")");
+            (sides.next().unwrap_or(Node::NULL), sides.next().unwrap_or(Node::NULL))
         } else {
-            // The three parts of a counting loop, or awk's `key in table`.
+            // The three parts of a counting loop.
             let counter = match first {
                 Node::Assign(counter, ..) => *counter,
                 _ => Node::NULL,
