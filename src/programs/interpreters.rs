@@ -4,10 +4,9 @@ use super::options::Options;
 use super::{Call, Table, read_operands};
 use crate::analysis::Analysis;
 use crate::effect::WriteMode;
-use crate::languages::interpreted::{self, Language, Lines, Script};
+use crate::languages::interpreted::{self, Language, Lines, Script, first_file};
 use crate::text::listed;
 use crate::value::{Chunk, Source, Stream, Value};
-use crate::world::Kind;
 use crate::{path, rules};
 
 pub const PROGRAMS: Table = &[
@@ -36,7 +35,7 @@ fn script(
     operands: &[Value],
 ) -> Option<Script> {
     let after_name = |operands: &[Value]| [&[Value::from(call.name)], operands].concat();
-    let mut script = match (inline, operands) {
+    Some(match (inline, operands) {
         (Some(code), _) => {
             if language != Language::Awk {
                 analysis.breach(rules::code::INLINE, call.name);
@@ -63,9 +62,7 @@ fn script(
             let argv = after_name(operands.get(1..).unwrap_or_default());
             Script { file, ..Script::new(language, analysis.text(&input), argv) }
         }
-    };
-    script.variables.extend((language == Language::Python).then(|| ("__name__".into(), "__main__".into())));
-    Some(script)
+    })
 }
 
 fn run(analysis: &mut Analysis, script: Option<Script>) {
@@ -103,18 +100,12 @@ fn python(analysis: &mut Analysis, call: &Call) {
             };
         }
         let stem = module.sketch().replace('.', "/");
-        let files = ["", "src/"].map(|root| [format!("{root}{stem}.py"), format!("{root}{stem}/__main__.py")]);
-        let Some(file) = first_file(analysis, files.into_iter().flatten()) else {
-            return run(analysis, None);
-        };
+        let below = |root| first_file(analysis, &format!("{root}{stem}"), &[".py", "/__main__.py"]);
+        let Some(file) = below("").or_else(|| below("src/")) else { return run(analysis, None) };
         operands.insert(0, file);
     }
     let script = script(analysis, call, Language::Python, options.value("-c").cloned(), &operands);
     run(analysis, script);
-}
-
-fn first_file(analysis: &Analysis, names: impl IntoIterator<Item = String>) -> Option<Value> {
-    names.into_iter().map(Value::from).find(|file| analysis.kind(&analysis.file(file)) == Some(Kind::File))
 }
 
 fn node(analysis: &mut Analysis, call: &Call) {
@@ -128,8 +119,7 @@ fn node(analysis: &mut Analysis, call: &Call) {
     if prints_result && inline.is_none() && !options.operands.is_empty() {
         inline = Some(options.operands.remove(0));
     } else if let Some(file) = options.operands.first_mut().filter(|_| inline.is_none()) {
-        let guesses = ["", ".js", ".ts", "/index.js"].map(|ending| format!("{}{ending}", file.sketch()));
-        *file = first_file(analysis, guesses).unwrap_or(file.clone());
+        *file = first_file(analysis, file.sketch(), &["", ".js", ".ts", "/index.js"]).unwrap_or(file.clone());
     }
     analysis.scoped(|analysis| {
         options.values("--cwd").for_each(|folder| analysis.set_folder(folder));

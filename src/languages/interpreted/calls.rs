@@ -3,13 +3,12 @@
 use std::rc::Rc;
 
 use super::machine::Machine;
-use super::object::{Object, decided};
+use super::object::Object;
 use super::tree::{Binding, Call, Function, Jump, Node};
 use super::{Language, library};
-use crate::rules;
 
 /// A function is not entered with less nesting left than this, so that its body can be read to the end.
-const DEPTH_RESERVE: usize = 70;
+const BODY_RESERVE: usize = 70;
 const MAX_RECURSION: usize = 2;
 const MAX_MOCKS: usize = 32;
 /// How many arguments of one call are tried with each of their possible values.
@@ -71,7 +70,7 @@ impl Machine<'_, '_> {
 
     /// Whether an option is given and may be true.
     pub fn has_option(&self, arguments: &Arguments, names: &str) -> bool {
-        self.option(arguments, names).is_some_and(|option| decided(&self.truth(&option)) != Some(false))
+        self.option(arguments, names).is_some_and(|option| self.is_true(&option) != Some(false))
     }
 
     pub fn call(&mut self, call: &Call) -> Object {
@@ -96,28 +95,26 @@ impl Machine<'_, '_> {
             return Object::Unknown;
         }
         self.analysis.spend(arguments.all().chain([&callee]).map(|argument| argument.sketch().len() / 256).sum());
-        let outer = call.site.clone().map(|site| std::mem::replace(&mut self.analysis.site, site));
-        let is_inherited = match &call.callee {
-            Node::Member(of, _) => matches!(&**of, Node::Name(name) if &**name == "super"),
-            _ => false,
-        };
-        let result = self.for_each_choice(&callee, &mut |this, callee| match &method {
-            Some(method) if is_inherited => match (this.member(callee, method), this.heap.get(this.scope, "this")) {
-                (Some(Object::Function(function, scope)), own) => {
-                    this.enter(&function, scope, &arguments, own.as_ref())
-                }
-                _ => Object::Unknown,
-            },
+        let is_inherited = matches!(&call.callee, Node::Member(of, _) if of.is_name("super"));
+        let mut run = |this: &mut Self, callee: &Object| match &method {
+            Some(method) if is_inherited => this.call_inherited(callee, method, &arguments),
             Some(method) => this.call_method(callee, method, &arguments),
             None => this.invoke(callee, &arguments),
-        });
-        outer.into_iter().for_each(|outer| self.analysis.site = outer);
-        result
+        };
+        let site = call.site.as_ref().unwrap_or(&self.analysis.site).clone();
+        self.at(site, |this| this.for_each_choice(&callee, &mut run))
     }
 
-    pub fn mock(&mut self, dotted: &str) {
+    /// A base class's method, on the object whose own method is running.
+    fn call_inherited(&mut self, base: &Object, method: &Object, arguments: &Arguments) -> Object {
+        let Some(Object::Function(function, scope)) = self.member(base, method) else { return Object::Unknown };
+        self.enter(&function, scope, arguments, self.heap.get(self.scope, "this").as_ref())
+    }
+
+    pub fn mock(&mut self, dotted: &str) -> Object {
         let name = dotted.rsplit('.').next().filter(|_| self.mocked.len() < MAX_MOCKS);
         self.mocked.extend(name.map(Rc::from));
+        Object::Unknown
     }
 
     fn is_mocked(&self, callee: &Node) -> bool {
@@ -218,10 +215,8 @@ impl Machine<'_, '_> {
     fn enter(&mut self, function: &Rc<Function>, scope: usize, arguments: &Arguments, this: Option<&Object>) -> Object {
         let identity = Rc::as_ptr(function);
         let recursion = self.running.iter().filter(|running| **running == identity).count();
-        if recursion >= MAX_RECURSION || !self.has_run.insert(identity) && !self.has_fuel() {
-            return Object::Unknown;
-        } else if self.analysis.depth_left() < DEPTH_RESERVE {
-            self.analysis.breach(rules::code::UNKNOWN_CODE, "");
+        let is_spent = recursion >= MAX_RECURSION || !self.has_run.insert(identity) && !self.has_fuel();
+        if is_spent || !self.has_room(BODY_RESERVE) {
             return Object::Unknown;
         }
         self.running.push(identity);
@@ -269,8 +264,7 @@ impl Machine<'_, '_> {
         let mut arguments = Arguments::of(given);
         arguments.positional.resize(wanted.max(given.len()), Object::Unknown);
         self.analysis.descend();
-        let result =
-            if self.analysis.depth_left() < DEPTH_RESERVE { Object::Unknown } else { self.invoke(callee, &arguments) };
+        let result = if self.has_room(BODY_RESERVE) { self.invoke(callee, &arguments) } else { Object::Unknown };
         self.analysis.ascend();
         result
     }

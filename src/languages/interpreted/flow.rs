@@ -33,6 +33,13 @@ impl Machine<'_, '_> {
         Arm { test, value, jump: self.jump.take(), changes: self.heap.end_branch(), shell }
     }
 
+    /// The same for an arm that may be skipped, after which the shell may be in either state.
+    fn optional_arm(&mut self, run: impl FnOnce(&mut Self) -> Object) -> Arm {
+        let arm = self.arm(Filter::All, run);
+        self.analysis.shell = std::mem::take(&mut self.analysis.shell).merge(&arm.shell);
+        arm
+    }
+
     pub fn fork(
         &mut self,
         test: Filter,
@@ -91,8 +98,7 @@ impl Machine<'_, '_> {
 
     /// Runs something that may not happen, without that narrowing any listing.
     pub fn perhaps(&mut self, run: impl FnOnce(&mut Self) -> Object) -> Object {
-        let arm = self.arm(Filter::All, run);
-        self.analysis.shell = std::mem::take(&mut self.analysis.shell).merge(&arm.shell);
+        let arm = self.optional_arm(run);
         for ((table, key), value) in arm.changes {
             let earlier = self.heap.tables[table].fields.get(&key);
             self.heap.set(table, key, earlier.map_or(value.clone(), |earlier| self.heap.either(earlier, &value)));
@@ -121,11 +127,12 @@ impl Machine<'_, '_> {
                 list.is_vague |= is_short || this.conditions.len() > conditions;
                 this.conditions.truncate(conditions);
                 this.jump.take_if(|jump| *jump == Jump::Continue);
+                result
             };
             if is_vague || is_short {
-                self.any_rounds(&mut round)
+                self.any_rounds(&mut round);
             } else {
-                round(self)
+                round(self);
             }
             if self.jump.take_if(|jump| *jump == Jump::Break).is_some() || self.jump.is_some() {
                 break;
@@ -138,10 +145,9 @@ impl Machine<'_, '_> {
     }
 
     /// Runs a loop's body an unknown number of times. What it changes is unknown afterwards.
-    fn any_rounds(&mut self, round: &mut dyn FnMut(&mut Self)) {
+    fn any_rounds(&mut self, round: &mut dyn FnMut(&mut Self) -> Object) {
         for _ in 0..2 {
-            let arm = self.arm(Filter::All, |this| (round(this), Object::Unknown).1);
-            self.analysis.shell = std::mem::take(&mut self.analysis.shell).merge(&arm.shell);
+            let arm = self.optional_arm(&mut *round);
             let mut has_changed_flag = false;
             for ((table, key), value) in arm.changes {
                 let earlier = self.heap.tables[table].fields.get(&key);
@@ -164,10 +170,9 @@ impl Machine<'_, '_> {
     }
 
     pub fn repeat(&mut self, test: &Node, body: &Node) -> Object {
-        self.any_rounds(&mut |this| {
-            if decided(&this.test(test)) != Some(false) {
-                this.evaluate(body);
-            }
+        self.any_rounds(&mut |this| match decided(&this.test(test)) {
+            Some(false) => Object::Unknown,
+            _ => this.evaluate(body),
         });
         Object::Unknown
     }

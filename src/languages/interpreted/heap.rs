@@ -68,6 +68,12 @@ impl Heap {
         self.tables.len() - 1
     }
 
+    /// A new table with these fields.
+    pub fn record<const N: usize>(&mut self, fields: [(&str, Object); N]) -> Object {
+        self.tables.push(Table { fields: fields.map(|(key, value)| (key.into(), value)).into(), parent: None });
+        Object::Table(self.tables.len() - 1)
+    }
+
     /// The table that has `key`: this one, or the nearest parent.
     pub fn owner(&self, table: usize, key: &str) -> Option<usize> {
         let mut chain = std::iter::successors(Some(table), |&table| self.tables[table].parent).take(MAX_SEARCHED);

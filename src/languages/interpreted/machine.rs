@@ -18,7 +18,7 @@ use crate::value::Value;
 /// Nodes evaluated, beyond one for each byte of the code, before loops and functions are looked at only once each.
 const STEPS: usize = 20_000;
 /// Nesting that is left for the commands which the code starts.
-const DEPTH_RESERVE: usize = 24;
+const COMMAND_RESERVE: usize = 24;
 pub const GLOBALS: usize = 0;
 
 pub struct Machine<'m, 'a> {
@@ -109,11 +109,25 @@ impl<'m, 'a> Machine<'m, 'a> {
         self.analysis.spend(if self.steps > self.code_bytes { steps } else { 0 });
     }
 
-    pub fn evaluate(&mut self, node: &Node) -> Object {
-        if self.jump.is_some() || self.analysis.has_given_up() {
-            return Object::Unknown;
-        } else if self.analysis.depth_left() < DEPTH_RESERVE {
+    /// Whether `reserve` levels of nesting are left. If not, what would come next is code that was not seen.
+    pub fn has_room(&mut self, reserve: usize) -> bool {
+        let has_room = self.analysis.depth_left() >= reserve;
+        if !has_room {
             self.analysis.breach(rules::code::UNKNOWN_CODE, "");
+        }
+        has_room
+    }
+
+    /// Runs `run` with findings pointing at `site`.
+    pub fn at<T>(&mut self, site: Span, run: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.analysis.site, site);
+        let result = run(self);
+        self.analysis.site = outer;
+        result
+    }
+
+    pub fn evaluate(&mut self, node: &Node) -> Object {
+        if self.jump.is_some() || self.analysis.has_given_up() || !self.has_room(COMMAND_RESERVE) {
             return Object::Unknown;
         }
         self.spend(1);

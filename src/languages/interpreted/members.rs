@@ -120,7 +120,7 @@ impl Machine<'_, '_> {
             (Object::Library(module), name)
                 if value.is_function() && crate::text::listed("os shutil subprocess fs child_process", module) =>
             {
-                self.mock(&name)
+                self.mock(&name);
             }
             (Object::List(list), key) => {
                 match key.parse().ok().and_then(|at: usize| self.heap.lists[*list].items.get_mut(at)) {

@@ -26,6 +26,7 @@ use crate::analysis::Analysis;
 use crate::effect::Code;
 use crate::rules;
 use crate::value::{Chunk, Stream, Value};
+use crate::world::Kind;
 
 const MAX_LINES: usize = 32;
 
@@ -85,6 +86,12 @@ pub fn is_installed(file: &str) -> bool {
     ["/node_modules/", "/site-packages/", "/dist-packages/"].iter().any(|folder| file.contains(folder))
 }
 
+/// The first file that is there, of those named by `stem` and one of the `endings`.
+pub fn first_file(analysis: &Analysis, stem: &str, endings: &[&str]) -> Option<Value> {
+    let mut files = endings.iter().map(|ending| Value::from(format!("{stem}{ending}")));
+    files.find(|file| analysis.kind(&analysis.file(file)) == Some(Kind::File))
+}
+
 /// Runs a script as a process of its own.
 pub fn run(analysis: &mut Analysis, script: &Script) {
     if !analysis.admit_code(&script.code) {
@@ -96,7 +103,7 @@ pub fn run(analysis: &mut Analysis, script: &Script) {
     }
     let mut hasher = DefaultHasher::new();
     script.code.sketch().hash(&mut hasher);
-    let code = Code::new(&plain_text(&script.code), script.file.as_ref().map(|file| file.sketch().into()));
+    let code = plain_code(&script.code, script.file.as_ref().map(|file| file.sketch().into()));
     let in_new_process = |analysis: &mut Analysis| {
         analysis.shell.generation += 1;
         analysis.within(code.clone(), |analysis| evaluate(analysis, script, &code));
@@ -104,15 +111,17 @@ pub fn run(analysis: &mut Analysis, script: &Script) {
     analysis.once_more(hasher.finish(), |analysis| analysis.scoped(in_new_process));
 }
 
-fn plain_text(code: &Value) -> Value {
-    code.derive(code.sketch().trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+/// Code without a byte order mark or Windows's line endings.
+fn plain_code(text: &Value, file: Option<String>) -> Rc<Code> {
+    Code::new(&text.derive(text.sketch().trim_start_matches('\u{feff}').replace("\r\n", "\n")), file)
 }
 
 fn evaluate(analysis: &mut Analysis, script: &Script, code: &Rc<Code>) {
     let body = parse(analysis, script.language, code);
     let mut machine = Machine::new(analysis, script.language, script.argv.clone());
     let separator = script.lines.iter().map(|lines| ("FS".to_owned(), lines.separator.clone()));
-    for (name, value) in separator.chain(script.variables.iter().cloned()) {
+    let name = (script.language == Language::Python).then(|| ("__name__".to_owned(), "__main__".into()));
+    for (name, value) in separator.chain(name).chain(script.variables.iter().cloned()) {
         machine.heap.set(GLOBALS, name.into(), value.into());
     }
     match &script.lines {
@@ -135,7 +144,7 @@ fn for_each_line(machine: &mut Machine, lines: &Lines, body: &Node) {
     };
     for line in each {
         let fields =
-            library::function(machine, "fields", &Arguments::of([line.clone(), lines.separator.clone().into()]));
+            library::function(machine, "<fields>", &Arguments::of([line.clone(), lines.separator.clone().into()]));
         machine.heap.set(GLOBALS, "$_".into(), line);
         machine.heap.set(GLOBALS, "$F".into(), fields);
         machine.perhaps(|machine| {

@@ -7,7 +7,7 @@ use super::machine::GLOBALS;
 use super::tree::Function;
 use crate::analysis::Port;
 use crate::selection::Filter;
-use crate::value::{HOLE, Source, Stream, Value};
+use crate::value::{Source, Stream, Value};
 
 /// Lists and tables are numbers in the [`super::heap::Heap`], so that circles among them cost nothing.
 #[derive(Clone, Default)]
@@ -49,10 +49,7 @@ pub enum Object {
 
 impl Object {
     pub fn truth(truth: impl Into<Option<bool>>) -> Self {
-        match truth.into() {
-            Some(truth) => Self::Test(if truth { Filter::All } else { Filter::nothing() }.into()),
-            None => Self::Unknown,
-        }
+        truth.into().map_or(Self::Unknown, |truth| Self::Test(certain(truth).into()))
     }
 
     pub fn path(value: Value) -> Self {
@@ -155,6 +152,11 @@ impl From<Stream> for Object {
     }
 }
 
+/// The test with this outcome for every file.
+pub fn certain(outcome: bool) -> Filter {
+    if outcome { Filter::All } else { Filter::nothing() }
+}
+
 /// The outcome of a test, if it is the same for every file.
 pub fn decided(test: &Filter) -> Option<bool> {
     match test {
@@ -166,8 +168,7 @@ pub fn decided(test: &Filter) -> Option<bool> {
 
 pub fn negate(test: Filter) -> Filter {
     match (decided(&test), test) {
-        (Some(true), _) => Filter::nothing(),
-        (Some(false), _) => Filter::All,
+        (Some(outcome), _) => certain(!outcome),
         (_, Filter::Unknown) => Filter::Unknown,
         (_, Filter::Not(test)) => *test,
         (_, test) => bounded(test.negated()),
@@ -184,11 +185,4 @@ pub fn bounded(test: Filter) -> Filter {
         }
     }
     if size(&test) > 100 { Filter::Unknown } else { test }
-}
-
-/// Unknown text with the sources of `value`, which no longer stands for the members of a listing.
-pub fn obscured(value: &Value) -> Value {
-    let mut unknown = value.derive(HOLE);
-    unknown.pick = None;
-    unknown
 }

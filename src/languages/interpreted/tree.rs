@@ -66,6 +66,12 @@ pub struct Call {
     pub site: Option<Span>,
 }
 
+impl Call {
+    pub fn of(callee: Node) -> Self {
+        Self { callee, positional: Vec::new(), named: Vec::new(), site: None }
+    }
+}
+
 pub struct Function {
     pub parameters: Vec<Node>,
     pub body: Node,
@@ -134,13 +140,22 @@ impl Node {
     pub fn template(mut parts: Vec<Node>) -> Self {
         match parts.as_slice() {
             [Self::Constant(Object::Text(_))] => parts.remove(0),
-            _ => Self::operation("concatenate", parts),
+            _ => Self::operation("<concatenate>", parts),
         }
+    }
+
+    /// Makes a variable in the innermost scope.
+    pub fn declare(name: &str, value: Node) -> Self {
+        Self::name(name).assign(value, Binding::Local)
     }
 
     /// `this.name = name`, with which a constructor keeps a parameter.
     pub fn kept(name: &str) -> Self {
         Self::name("this").member(name).assign(Self::name(name), Binding::Local)
+    }
+
+    pub fn is_name(&self, name: &str) -> bool {
+        matches!(self, Self::Name(own) if **own == *name)
     }
 
     pub fn negated(self) -> Self {
@@ -161,7 +176,7 @@ impl Node {
 
     /// A loop of one round, which `break` leaves. Once a case has matched, those after it run too.
     pub fn switch(subject: Node, cases: impl IntoIterator<Item = (Option<Node>, Node)>) -> Self {
-        let set_matched = |truth| Self::name("case").assign(Self::Constant(Object::truth(truth)), Binding::Local);
+        let set_matched = |truth| Self::declare("case", Self::Constant(Object::truth(truth)));
         let case = |(value, body): (Option<Node>, Node)| {
             let is_equal = value.map_or(Self::number("1"), |value| Self::binary("==", Self::name("switch"), value));
             Self::branch(

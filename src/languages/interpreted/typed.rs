@@ -2,9 +2,8 @@
 
 use super::machine::{GLOBALS, Machine};
 use super::object::Object;
-use super::{Language, library, plain_text, read};
+use super::{Language, library, plain_code, read};
 use crate::analysis::Analysis;
-use crate::effect::Code;
 use crate::text::is_name;
 use crate::value::Value;
 
@@ -18,7 +17,7 @@ pub fn typed_line(analysis: &mut Analysis, text: &Value) {
         return;
     }
     // A line inside a block is typed with its indent, and the block's first line alone is not valid.
-    let code = Code::new(&plain_text(&text.derive(line.trim_start())), None);
+    let code = plain_code(&text.derive(line.trim_start()), None);
     // Most shell lines are valid Ruby, so it is tried only on those that start with its file classes.
     let is_ruby = ["FileUtils.", "File.", "Dir."].iter().any(|class| line.trim_start().starts_with(class));
     for language in [Language::Python, Language::JavaScript].into_iter().chain(is_ruby.then_some(Language::Ruby)) {

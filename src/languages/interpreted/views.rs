@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::heap::{ANY_KEY, List};
 use super::machine::Machine;
-use super::object::{Object, bounded, decided};
+use super::object::{Object, bounded, certain, decided};
 use super::{Language, library};
 use crate::path;
 use crate::selection::{Filter, Selection};
@@ -90,12 +90,12 @@ impl Machine<'_, '_> {
             }
             Object::Path(_) | Object::Function(..) | Object::Class(_) | Object::Environment => Some(true),
             Object::Either(choices) => {
-                let first = decided(&self.truth(&choices[0]));
-                first.filter(|_| choices.iter().all(|choice| decided(&self.truth(choice)) == first))
+                let first = self.is_true(&choices[0]);
+                first.filter(|_| choices.iter().all(|choice| self.is_true(choice) == first))
             }
             _ => None,
         };
-        truth.map_or(Filter::Unknown, |truth| if truth { Filter::All } else { Filter::nothing() })
+        truth.map_or(Filter::Unknown, certain)
     }
 
     /// What a loop over the object sees.
@@ -142,6 +142,11 @@ impl Machine<'_, '_> {
         };
         self.spend(pairs.len());
         pairs
+    }
+
+    /// Whether the object counts as true, if that is known.
+    pub fn is_true(&self, object: &Object) -> Option<bool> {
+        decided(&self.truth(object))
     }
 
     /// The objects, with each list among them replaced by its items.

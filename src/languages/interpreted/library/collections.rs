@@ -2,10 +2,7 @@
 
 use super::{Arguments, Language, Machine, Object, streams};
 use crate::languages::interpreted::heap::{ANY_KEY, List};
-use crate::languages::interpreted::tree::Jump;
-use crate::value::{HOLE, Source, Value};
-
-const MAX_JSON_BYTES: u64 = 4 << 10;
+use crate::languages::interpreted::tree::{Jump, Node};
 
 /// The items of all the arguments in one list. An argument that is no list is an item.
 pub fn chain(machine: &mut Machine, arguments: &Arguments) -> Object {
@@ -28,7 +25,7 @@ pub fn to_list(machine: &mut Machine, arguments: &Arguments) -> Object {
 }
 
 pub fn to_table(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let table = Object::Table(machine.heap.table(None));
+    let table = machine.heap.record([]);
     update(machine, &arguments.preceded_by(table))
 }
 
@@ -135,49 +132,6 @@ pub fn load(machine: &mut Machine, arguments: &Arguments) -> Object {
     Object::Unknown
 }
 
-/// The strings and tables of a short JSON file, such as the paths in a configuration.
-fn from_json(machine: &mut Machine, json: &serde_json::Value, file: &Value) -> Object {
-    machine.spend(1);
-    match json {
-        serde_json::Value::String(text) => file.derive(text).into(),
-        serde_json::Value::Array(items) => {
-            let items: Vec<_> = items.iter().map(|item| from_json(machine, item, file)).collect();
-            machine.heap.list(items, false)
-        }
-        serde_json::Value::Object(fields) => {
-            let table = machine.heap.table(None);
-            for (key, field) in fields {
-                let field = from_json(machine, field, file);
-                machine.heap.set(table, key.as_str().into(), field);
-            }
-            Object::Table(table)
-        }
-        _ => file.derive(HOLE).into(),
-    }
-}
-
-/// Other JSON or YAML from a file is taken for a table, whose keys can be shown without its values.
-pub fn parse(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let sources = machine.sources([arguments.at(0)]);
-    if !sources.iter().any(|source| matches!(source, Source::File(_))) {
-        return Object::unknown_from(sources);
-    }
-    let is_short = |source: &Source| match source {
-        Source::File(file) => {
-            machine.analysis.places.secret(&file.path, false).is_none()
-                && machine.analysis.world.size(&file.path).is_some_and(|size| size <= MAX_JSON_BYTES)
-        }
-        _ => false,
-    };
-    let text = if sources.iter().all(is_short) { machine.text(arguments.at(0)) } else { Value::unknown() };
-    if let Some(json) = text.known().and_then(|text| serde_json::from_str(text).ok()) {
-        return from_json(machine, &json, &text);
-    }
-    let table = machine.heap.table(None);
-    machine.heap.set(table, ANY_KEY.into(), Object::unknown_from(sources));
-    Object::Table(table)
-}
-
 /// Only a short range is counted out, as that of a list's indexes is.
 pub fn range(machine: &mut Machine, arguments: &Arguments) -> Object {
     match arguments.positional.as_slice() {
@@ -251,7 +205,7 @@ pub fn filter(machine: &mut Machine, arguments: &Arguments) -> Object {
     let (list, function) = list_and_function(machine, arguments);
     machine.iterate(&list, &mut |machine, item| {
         let test = apply(machine, &function, item.clone());
-        let skip = |machine: &mut Machine| (machine.jump = machine.jump.or(Some(Jump::Continue)), Object::Unknown).1;
+        let skip = |machine: &mut Machine| machine.leave(Jump::Continue, &Node::NULL);
         machine.fork(machine.truth(&test), |_| item, skip)
     })
 }

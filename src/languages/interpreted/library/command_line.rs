@@ -1,7 +1,7 @@
 //! Option parsers such as `argparse`, so that a subcommand or an option such as `--dry-run` decides what runs.
 //! A parser is the table of its results.
 
-use super::{Arguments, Machine, Object, processes};
+use super::{Arguments, Language, Machine, Object, processes};
 use crate::languages::interpreted::heap::ANY_KEY;
 use crate::programs::options::Options;
 use crate::text::listed;
@@ -96,11 +96,7 @@ pub fn add_subparsers(machine: &mut Machine, arguments: &Arguments) -> Object {
 
 /// The subcommand that was given fills in the same table. The others fill in one that nobody reads.
 pub fn add_parser(machine: &mut Machine, arguments: &Arguments) -> Object {
-    if is_named(machine, arguments.at(1).sketch()) {
-        arguments.at(0).clone()
-    } else {
-        Object::Table(machine.heap.table(None))
-    }
+    if is_named(machine, arguments.at(1).sketch()) { arguments.at(0).clone() } else { machine.heap.record([]) }
 }
 
 pub fn parse(machine: &mut Machine, arguments: &Arguments) -> Object {
@@ -112,9 +108,9 @@ pub fn parse(machine: &mut Machine, arguments: &Arguments) -> Object {
 
 /// Registers a name, its function and whether it is a group. Gives the parser of its arguments.
 pub fn add_command(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let (is_named, parser) = (is_named(machine, arguments.at(0).sketch()), Object::Table(machine.heap.table(None)));
-    machine.set_member(&parser, &TAKEN.into(), Object::Number(is_named.into()));
-    let function = (arguments.at(2).equals(&Object::truth(true)) != Some(true)).then(|| arguments.at(1).clone());
+    let is_named = is_named(machine, arguments.at(0).sketch());
+    let parser = machine.heap.record([(TAKEN, Object::Number(is_named.into()))]);
+    let function = (machine.is_true(arguments.at(2)) != Some(true)).then(|| arguments.at(1).clone());
     machine.commands.push(Command { is_named, function, parser: parser.clone() });
     parser
 }
@@ -160,6 +156,12 @@ pub fn commander(machine: &mut Machine, owner: &str, method: &str, arguments: &A
     Object::Library(owner.into())
 }
 
+fn camel_case(option: &str) -> String {
+    let capitalised =
+        |part: &str| part.chars().take(1).flat_map(char::to_uppercase).chain(part.chars().skip(1)).collect();
+    option.split('-').enumerate().map(|(at, part)| if at == 0 { part.to_owned() } else { capitalised(part) }).collect()
+}
+
 /// The command line as minimist reads it: a word after an option is its value, unless the option is one of `flags`.
 pub fn given_options(machine: &mut Machine, flags: &str) -> Object {
     let (table, mut operands) = (machine.heap.table(None), Vec::new());
@@ -175,14 +177,7 @@ pub fn given_options(machine: &mut Machine, flags: &str) -> Object {
             Some((name, value)) => (name, Some(word.derive(value))),
             None => (option, words.next_if(|next| !next.sketch().starts_with('-') && !listed(flags, option))),
         };
-        let capital =
-            |part: &str| part.chars().take(1).flat_map(char::to_uppercase).chain(part.chars().skip(1)).collect();
-        let camel: String = name
-            .split('-')
-            .enumerate()
-            .map(|(at, part)| if at == 0 { part.to_owned() } else { capital(part) })
-            .collect();
-        for name in [name, &camel] {
+        for name in [name, &camel_case(name)] {
             machine.heap.set(table, name.into(), value.clone().map_or(Object::truth(true), Object::from));
         }
     }
@@ -200,7 +195,7 @@ pub fn parse_declared(machine: &mut Machine, arguments: &Arguments) -> Object {
             flags += &format!("{} ", name.sketch());
         }
     }
-    let (values, result) = (given_options(machine, &flags), Object::Table(machine.heap.table(None)));
+    let values = given_options(machine, &flags);
     for (name, option) in &declared {
         let letter = field(machine, option, "short").unwrap_or(name.clone());
         let given = [name, &letter].map(|key| machine.member(&values, key).filter(|it| !matches!(it, Object::Null)));
@@ -208,7 +203,25 @@ pub fn parse_declared(machine: &mut Machine, arguments: &Arguments) -> Object {
         machine.set_member(&values, name, value.unwrap_or(Object::Null));
     }
     let operands = field(machine, &values, "_").unwrap_or_default();
-    machine.set_member(&result, &"positionals".into(), operands);
-    machine.set_member(&result, &"values".into(), values);
-    result
+    machine.heap.record([("positionals", operands), ("values", values)])
+}
+
+/// The command line as the language shows it. It is one list, since code may shift arguments off it.
+pub fn argument_list(machine: &mut Machine, _: &Arguments) -> Object {
+    if let Some(list) = &machine.argument_list {
+        return list.clone();
+    }
+    let mut words = machine.argv.clone();
+    match machine.language {
+        Language::Python | Language::Php => {}
+        Language::JavaScript if machine.analysis.site.code.file.is_some() => {
+            let script = crate::path::join(&machine.start_folder, words[0].sketch());
+            words.splice(..1, ["node".into(), script.into()]);
+        }
+        Language::JavaScript => {}
+        _ => drop(words.drain(..words.len().min(1))),
+    }
+    let is_vague = words.iter().any(|word| word.loose);
+    let list = machine.heap.list(words.into_iter().map(Object::from), is_vague);
+    machine.argument_list.insert(list).clone()
 }

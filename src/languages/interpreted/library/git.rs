@@ -1,7 +1,6 @@
 //! GitPython and simple-git, whose methods are git's subcommands.
 
 use super::{Arguments, Machine, Object, processes};
-use crate::languages::interpreted::object::decided;
 
 pub fn open(machine: &mut Machine, arguments: &Arguments) -> Object {
     let folder = match machine.option(arguments, "path baseDir").unwrap_or(arguments.at(0).clone()) {
@@ -18,7 +17,7 @@ pub fn call(machine: &mut Machine, method: &str, arguments: &Arguments) -> Objec
     for table in words.extract_if(.., |word| word.kind() == "table").collect::<Vec<_>>() {
         words.extend(machine.pairs(&table).into_iter().map(|(option, _)| option));
     }
-    options.retain(|(_, value)| decided(&machine.truth(value)) == Some(true));
+    options.retain(|(_, value)| machine.is_true(value) == Some(true));
     words.extend(options.iter().filter_map(|(name, _)| match &**name {
         "index" => None,
         "working_tree" => Some("--hard".into()),

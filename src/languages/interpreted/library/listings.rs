@@ -1,6 +1,6 @@
 //! Listing folders. The files are not looked up: one item stands for them all, and tests on it narrow the set.
 
-use super::{Arguments, Language, Machine, Object, files};
+use super::{Arguments, Language, Machine, Object, paths};
 use crate::languages::interpreted::machine::GLOBALS;
 use crate::languages::interpreted::object::bounded;
 use crate::pattern;
@@ -107,7 +107,7 @@ pub fn glob(machine: &mut Machine, arguments: &Arguments) -> Object {
     let takes_hidden = machine.has_option(arguments, "dot include_hidden");
     let mut found = Vec::new();
     for wild in machine.flattened(&[arguments.get(0, "pathname").clone()]) {
-        let wild = files::join(machine, &Arguments::of([folder.clone().unwrap_or("".into()), wild]));
+        let wild = paths::join(machine, &Arguments::of([folder.clone().unwrap_or("".into()), wild]));
         let wild = machine.path(&wild);
         let wild = if machine.language == Language::Perl { machine.analysis.tilde(&wild) } else { wild };
         found.extend(matches(machine, &wild, takes_hidden).into_iter().map(Object::from));

@@ -2,25 +2,30 @@
 
 mod collections;
 mod command_line;
+mod conditions;
 mod contexts;
+mod environment;
 mod files;
 mod git;
+mod json;
 mod listings;
 mod modules;
 mod names;
 mod network;
+mod paths;
+mod printing;
 mod processes;
 mod services;
 mod streams;
-mod tests;
 mod text;
 
 use std::collections::HashSet;
 
 pub use command_line::Command;
+pub use environment::variable;
 pub use modules::{Modules, dotted, may_import};
-pub use processes::variable;
-pub use streams::{content_of, line_of, show};
+pub use printing::show;
+pub use streams::{content_of, line_of};
 
 use super::Language;
 use super::calls::Arguments;
@@ -50,7 +55,7 @@ const KEEPS_CALLBACK: &str = "get post put patch delete all use route on once ad
 /// Events that come by themselves.
 const OWN_EVENTS: &str = "data end close exit line finish open connect ready response listening";
 /// Members that are worked out as a method with no arguments is.
-const PROPERTIES: &str = "parent parents name stem suffix parts path parentPath pathname length stdout text content
+const PROPERTIES: &str = "parent parents name suffix parts path parentPath pathname length stdout text content
     returncode status status_code ok pid code exitCode buffer stdin value";
 
 fn find(table: Table, owner: &str, name: &str) -> Option<Verb> {
@@ -184,7 +189,10 @@ fn hand_over(machine: &mut Machine, result: Object, arguments: &Arguments, folde
         _ if function.parameters.len() == 1 && machine.sources([&result]).contains(&Source::Network) => {
             machine.call_back(callback, &[result])
         }
-        _ => (machine.perhaps(|machine| machine.call_back(callback, &[Object::Unknown, result.clone()])), result).1,
+        _ => {
+            machine.perhaps(|machine| machine.call_back(callback, &[Object::Unknown, result.clone()]));
+            result
+        }
     }
 }
 

@@ -1,14 +1,14 @@
-//! The project's own modules, which are run when they are imported. Installed ones are known only by the tables.
+//! More code: `eval`, and the project's own modules, which run when they are imported.
+//! Installed ones are known only by the tables.
 
 use std::collections::HashMap;
 
-use super::{Arguments, Language, Machine, Object, files, processes, streams};
+use super::{Arguments, Language, Machine, Object, environment, paths, streams};
 use crate::analysis::Analysis;
-use crate::effect::{Code, Span};
+use crate::effect::Span;
 use crate::languages::interpreted::heap::BASE;
-use crate::languages::interpreted::{is_installed, plain_text, read};
+use crate::languages::interpreted::{first_file, is_installed, parse, plain_code, read};
 use crate::path;
-use crate::world::Kind;
 
 /// How much imported code one run reads, and how long a chain of imports it follows. An application has far more.
 const MAX_BYTES: usize = 128 << 10;
@@ -25,16 +25,16 @@ pub struct Modules {
     chain: usize,
 }
 
-fn first_file(analysis: &Analysis, stem: &str, endings: &[&str]) -> Option<String> {
-    let mut files = endings.iter().map(|ending| analysis.file(&format!("{stem}{ending}").into()));
-    let file = files.find(|file| analysis.kind(file) == Some(Kind::File))?;
-    (!is_installed(&file.path)).then_some(file.path)
+/// The path of a module that is there and is not an installed one.
+fn project_file(analysis: &Analysis, stem: &str, endings: &[&str]) -> Option<String> {
+    Some(analysis.file(&first_file(analysis, stem, endings)?).path).filter(|file| !is_installed(file))
 }
 
 /// The file of a Python module that is imported by code in `folder`.
 fn python_file(analysis: &Analysis, name: &str, folder: &str, roots: &[String]) -> Option<String> {
     let bare = name.trim_start_matches('.');
-    let below = |root: &str| first_file(analysis, &path::join(root, &bare.replace('.', "/")), &[".py", "/__init__.py"]);
+    let below =
+        |root: &str| project_file(analysis, &path::join(root, &bare.replace('.', "/")), &[".py", "/__init__.py"]);
     match name.len() - bare.len() {
         0 => roots
             .iter()
@@ -80,7 +80,7 @@ fn load(machine: &mut Machine, file: String, name: &str) -> Option<Object> {
     }
     machine.modules.bytes += text.sketch().len();
     let shown = path::below(&file, &machine.analysis.world.start).unwrap_or(&file);
-    let code = Code::new(&plain_text(&text), Some(shown.into()));
+    let code = plain_code(&text, Some(shown.into()));
     let body = read::program(machine.language, &code).body;
     let [scope, holder, exports] = [(); 3].map(|()| machine.heap.table(None));
     let own = [("__file__", file.as_str().into()), ("__name__", name.into())];
@@ -89,13 +89,12 @@ fn load(machine: &mut Machine, file: String, name: &str) -> Option<Object> {
     machine.heap.set(holder, "exports".into(), Object::Table(exports));
     machine.modules.by_file.insert(file.clone(), Object::Table(scope));
 
-    let site = std::mem::replace(&mut machine.analysis.site, Span::whole(code));
     let (outer, steps) = (std::mem::replace(&mut machine.scope, scope), machine.steps);
     machine.modules.chain += 1;
-    machine.evaluate(&body);
+    machine.at(Span::whole(code), |machine| machine.evaluate(&body));
     machine.modules.chain -= 1;
     // Neither a module that fails nor a long one hides what the importer does next.
-    (machine.analysis.site, machine.scope, machine.jump, machine.steps) = (site, outer, None, steps);
+    (machine.scope, machine.jump, machine.steps) = (outer, None, steps);
 
     machine.heap.set(scope, BASE.into(), Object::Library(name.into()));
     let module = match machine.heap.get(holder, "exports")? {
@@ -108,7 +107,7 @@ fn load(machine: &mut Machine, file: String, name: &str) -> Option<Object> {
 
 /// Python's `import`, after which the module is known by its dotted name.
 pub fn import_python(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let (name, folder) = (arguments.at(0).sketch(), files::own_folder(machine, arguments));
+    let (name, folder) = (arguments.at(0).sketch(), paths::own_folder(machine, arguments));
     let file = python_file(machine.analysis, name, folder.sketch(), &machine.modules.roots);
     if let Some(module) = file.and_then(|file| load(machine, file, name)) {
         machine.modules.by_name.insert(name.into(), module);
@@ -136,21 +135,21 @@ pub fn add_root(machine: &mut Machine, arguments: &Arguments) -> Object {
 
 /// Node's `require`. Some modules are data, and some do their work by being loaded.
 pub fn require(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let (name, folder) = (arguments.at(0).sketch(), files::own_folder(machine, arguments));
+    let (name, folder) = (arguments.at(0).sketch(), paths::own_folder(machine, arguments));
     let file = match name.strip_prefix("@/") {
         Some(aliased) => path::join(machine.analysis.folder(), &format!("src/{aliased}")),
         None => path::join(folder.sketch(), name),
     };
     if matches!(name, "dotenv/config" | "dotenv/load") {
-        return streams::load_dotenv(machine, &Arguments::default());
+        return environment::load_dotenv(machine, &Arguments::default());
     } else if path::extension(name) == "json" {
         let content = streams::read(machine, &Arguments::of([file.as_str().into()]));
-        return super::collections::parse(machine, &Arguments::of([content]));
+        return super::json::parse(machine, &Arguments::of([content]));
     }
     let is_own = machine.language == Language::JavaScript && (name.starts_with(['.', '/']) || name.starts_with("@/"));
     // TypeScript names its own files by what they will be compiled to.
     let (stem, endings) = (file.trim_end_matches(".js"), [".js", ".ts", "", ".mjs", ".cjs", "/index.js", "/index.ts"]);
-    let file = is_own.then(|| first_file(machine.analysis, stem, &endings)).flatten();
+    let file = is_own.then(|| project_file(machine.analysis, stem, &endings)).flatten();
     file.and_then(|file| load(machine, file, name)).unwrap_or_else(|| super::named(machine, name))
 }
 
@@ -162,12 +161,33 @@ pub fn default_export(machine: &mut Machine, arguments: &Arguments) -> Object {
 
 /// Ruby's `require_relative` and PHP's `require`, whose definitions are global.
 pub fn include(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let stem = path::join(files::own_folder(machine, arguments).sketch(), arguments.at(0).sketch());
-    let file = first_file(machine.analysis, &stem, &["", ".rb"]).filter(|file| !file.contains("/vendor/"));
+    let stem = path::join(paths::own_folder(machine, arguments).sketch(), arguments.at(0).sketch());
+    let file = project_file(machine.analysis, &stem, &["", ".rb"]).filter(|file| !file.contains("/vendor/"));
     match file.filter(|file| machine.modules.by_file.insert(file.clone(), Object::Unknown).is_none()) {
         Some(file) if machine.modules.by_file.len() <= MAX_CHAIN => {
-            machine.perhaps(|machine| processes::evaluate_file(machine, &Arguments::of([file.as_str().into()])))
+            machine.perhaps(|machine| evaluate_file(machine, &Arguments::of([file.as_str().into()])))
         }
         _ => Object::Unknown,
     }
+}
+
+/// `eval`, in the present scope.
+pub fn evaluate(machine: &mut Machine, arguments: &Arguments) -> Object {
+    if arguments.at(0).is_function() {
+        return Object::Unknown;
+    }
+    let text = machine.text(arguments.at(0));
+    if !machine.analysis.admit_code(&text) || !machine.has_fuel() {
+        return Object::Unknown;
+    }
+    let code = plain_code(&text, None);
+    machine.at(Span::whole(code.clone()), |machine| {
+        let body = parse(machine.analysis, machine.language, &code);
+        machine.evaluate(&body)
+    })
+}
+
+pub fn evaluate_file(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let content = streams::read(machine, arguments);
+    evaluate(machine, &Arguments::of([content]))
 }

@@ -1,11 +1,8 @@
-//! Starting programs, running more code, and the process's own environment.
+//! Starting programs and threads, and ending the process.
 
-use super::{Arguments, Language, Machine, Object, collections, streams};
+use super::{Arguments, Machine, Object, printing};
 use crate::analysis::{Analysis, Port};
-use crate::effect::{Code, Span, Target};
 use crate::languages::interpreted::tree::Jump;
-use crate::languages::interpreted::{parse, plain_text};
-use crate::places::secrets;
 use crate::value::{Source, Value};
 
 /// Starts what the arguments spell: one text for a shell, or several words. Gives the output if that is captured.
@@ -126,30 +123,8 @@ pub fn quote(machine: &mut Machine, arguments: &Arguments) -> Object {
     machine.text(arguments.at(0)).quoted().into()
 }
 
-/// `eval`, in the present scope.
-pub fn evaluate(machine: &mut Machine, arguments: &Arguments) -> Object {
-    if arguments.at(0).is_function() {
-        return Object::Unknown;
-    }
-    let text = machine.text(arguments.at(0));
-    if !machine.analysis.admit_code(&text) || !machine.has_fuel() {
-        return Object::Unknown;
-    }
-    let code = Code::new(&plain_text(&text), None);
-    let site = std::mem::replace(&mut machine.analysis.site, Span::whole(code.clone()));
-    let body = parse(machine.analysis, machine.language, &code);
-    let result = machine.evaluate(&body);
-    machine.analysis.site = site;
-    result
-}
-
-pub fn evaluate_file(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let content = streams::read(machine, arguments);
-    evaluate(machine, &Arguments::of([content]))
-}
-
 pub fn exit(machine: &mut Machine, arguments: &Arguments) -> Object {
-    streams::log(machine, arguments);
+    printing::log(machine, arguments);
     machine.jump = Some(Jump::Exit);
     Object::Unknown
 }
@@ -163,79 +138,4 @@ pub fn call_later(machine: &mut Machine, arguments: &Arguments) -> Object {
         None => arguments.positional.iter().skip_while(|it| !is_callable(it)).skip(1).cloned().collect(),
     };
     machine.perhaps(|machine| machine.call_back(callee, &given))
-}
-
-/// The command line as the language shows it. It is one list, since code may shift arguments off it.
-pub fn argument_list(machine: &mut Machine, _: &Arguments) -> Object {
-    if let Some(list) = &machine.argument_list {
-        return list.clone();
-    }
-    let mut words = machine.argv.clone();
-    match machine.language {
-        Language::Python | Language::Php => {}
-        Language::JavaScript if machine.analysis.site.code.file.is_some() => {
-            let script = crate::path::join(&machine.start_folder, words[0].sketch());
-            words.splice(..1, ["node".into(), script.into()]);
-        }
-        Language::JavaScript => {}
-        _ => drop(words.drain(..words.len().min(1))),
-    }
-    let is_vague = words.iter().any(|word| word.loose);
-    let list = machine.heap.list(words.into_iter().map(Object::from), is_vague);
-    machine.argument_list.insert(list).clone()
-}
-
-/// Whether a dotenv file sets a variable to something that is no secret, such as a port.
-fn is_setting(machine: &Machine, file: &Target, name: &str) -> bool {
-    let entries = crate::dotenv::entries(&machine.analysis.world.read(&file.path).unwrap_or_default());
-    // A long word is more likely a key under an unusual name.
-    let is_plain = |value: &str| {
-        !secrets::is_secret_variable(name, value) && !value.split([':', '/', '.', ' ']).any(|word| word.len() >= 20)
-    };
-    entries.iter().rfind(|entry| entry.name == name).is_some_and(|entry| is_plain(&entry.value))
-}
-
-/// A variable of the environment. One that holds a secret says so, since sending that is using it.
-pub fn variable(machine: &mut Machine, name: &Object) -> Object {
-    let Some(name) = name.known() else { return Object::Unknown };
-    match machine.analysis.assigned(name) {
-        Some(ref value) if let ([Source::File(file)], None) = (value.sources.as_slice(), value.known()) => {
-            // A project's programs print their settings as they start, and the agent has to start them.
-            let is_shown_anyway = machine.analysis.site.code.file.is_some() && is_setting(machine, file, name);
-            if is_shown_anyway {
-                Object::Unknown
-            } else {
-                value.clone().with_source(Source::Variable(name.into())).into()
-            }
-        }
-        Some(value) => value.into(),
-        None => Object::Null,
-    }
-}
-
-pub fn get_variable(machine: &mut Machine, arguments: &Arguments) -> Object {
-    match arguments.positional.is_empty() {
-        true => Object::Environment,
-        false => collections::get(machine, &arguments.preceded_by(Object::Environment)),
-    }
-}
-
-/// A setting from a library that looks in the environment and in `.env`.
-pub fn setting(machine: &mut Machine, arguments: &Arguments) -> Object {
-    streams::load_dotenv(machine, &Arguments::default());
-    get_variable(machine, arguments)
-}
-
-/// `expandvars`, for `$NAME` and `${NAME}`.
-pub fn expand_variables(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let text = machine.text(arguments.at(0));
-    let mut pieces = text.sketch().split('$');
-    let mut expanded = text.derive(pieces.next().unwrap_or_default());
-    for piece in pieces {
-        let bare = piece.trim_start_matches('{');
-        let (name, rest) = bare.split_at(bare.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(bare.len()));
-        expanded.push(&machine.analysis.assigned(name).unwrap_or_else(|| format!("${name}").into()));
-        expanded.push_str(rest.strip_prefix('}').unwrap_or(rest));
-    }
-    expanded.into()
 }

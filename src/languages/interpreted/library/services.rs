@@ -98,7 +98,7 @@ pub fn wipe(machine: &mut Machine, arguments: &Arguments) -> Object {
 
 /// A transaction's `rollback`, or that of Knex's migrations, which may be told to undo them all.
 pub fn roll_back(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let undoes_all = arguments.at(2).equals(&Object::truth(true)) == Some(true);
+    let undoes_all = machine.is_true(arguments.at(2)) == Some(true);
     if undoes_all { wipe(machine, arguments) } else { end_transaction(machine, "ROLLBACK") }
 }
 
@@ -189,7 +189,7 @@ pub fn destroy(machine: &mut Machine, arguments: &Arguments) -> Object {
 /// Sequelize's `sync` and TypeORM's `synchronize`, which drop every table first if they are forced.
 pub fn synchronize(machine: &mut Machine, arguments: &Arguments) -> Object {
     let force = machine.option(arguments, "force").unwrap_or(arguments.at(1).clone());
-    if force.equals(&Object::truth(true)) == Some(true) { wipe(machine, arguments) } else { Object::Unknown }
+    if machine.is_true(&force) == Some(true) { wipe(machine, arguments) } else { Object::Unknown }
 }
 
 /// Django's `call_command`.

@@ -1,12 +1,11 @@
-//! Reading, writing and printing.
+//! Opening, reading and writing files.
 
-use super::{Arguments, Language, Machine, Object, files, network, processes};
+use super::{Arguments, Machine, Object, files, network, printing, processes};
 use crate::analysis::Port;
 use crate::effect::{Effect, Target, WriteMode};
-use crate::selection::Filter;
-use crate::value::{Chunk, HOLE, Source, Stream, Value};
+use crate::value::{Chunk, Source, Stream, Value};
 
-const FILE: &str = "file path filename dotenv_path";
+pub const FILE: &str = "file path filename dotenv_path";
 
 /// Any one line of a text.
 pub fn line_of(text: &Stream) -> Object {
@@ -44,14 +43,6 @@ pub fn named_inputs(machine: &mut Machine, arguments: &Arguments) -> Object {
     }
 }
 
-pub fn output(machine: &mut Machine, _: &Arguments) -> Object {
-    Object::Handle(machine.analysis.port(1))
-}
-
-pub fn errors(machine: &mut Machine, _: &Arguments) -> Object {
-    Object::Handle(machine.analysis.port(2))
-}
-
 pub fn read(machine: &mut Machine, arguments: &Arguments) -> Object {
     let file = match arguments.get(0, FILE) {
         Object::Number(0) => return input(machine, arguments),
@@ -87,7 +78,7 @@ pub fn truncate(machine: &mut Machine, arguments: &Arguments) -> Object {
 }
 
 /// Text that goes back to the entry of a listing that it came from has gone nowhere.
-fn put_back(mut text: Stream, file: &Target) -> Stream {
+pub fn put_back(mut text: Stream, file: &Target) -> Stream {
     text.sources
         .retain(|source| file.is_known() || !matches!(source, Source::File(origin) if origin.path == file.path));
     text
@@ -111,7 +102,7 @@ fn open_in(machine: &mut Machine, object: &Object, mode: &str) -> Object {
 }
 
 /// Notes whether what goes to a file that was read and reopened can have been made from its old text.
-fn note_written(machine: &mut Machine, handle: &Object, objects: &[Object]) {
+pub fn note_written(machine: &mut Machine, handle: &Object, objects: &[Object]) {
     let Object::Handle(Port::File(file)) = handle else { return };
     let is_literal = |leaf: &&Object| match leaf.value() {
         Some(text) => text.known().is_some() && text.sources.is_empty(),
@@ -129,10 +120,8 @@ fn note_written(machine: &mut Machine, handle: &Object, objects: &[Object]) {
 pub fn close_files(machine: &mut Machine) {
     for (file, site) in std::mem::take(&mut machine.files_reopened) {
         let Some(site) = site else { continue };
-        let outer = std::mem::replace(&mut machine.analysis.site, site);
-        let target = machine.analysis.file(&file.into());
-        machine.analysis.emit(Effect::Write { target, mode: WriteMode::Replace, rule: None });
-        machine.analysis.site = outer;
+        let write = Effect::Write { target: machine.analysis.file(&file.into()), mode: WriteMode::Replace, rule: None };
+        machine.at(site, |machine| machine.analysis.emit(write));
     }
 }
 
@@ -183,121 +172,5 @@ pub fn write_file(machine: &mut Machine, arguments: &Arguments) -> Object {
 
 pub fn append_file(machine: &mut Machine, arguments: &Arguments) -> Object {
     let handle = open_in(machine, arguments.at(0), "a");
-    send(machine, &handle, &[arguments.at(1).clone()], "")
-}
-
-/// Writes objects, and then `end`, to a handle.
-pub fn send(machine: &mut Machine, handle: &Object, objects: &[Object], end: &str) -> Object {
-    note_written(machine, handle, objects);
-    let mut text = Stream::default();
-    for (index, object) in objects.iter().enumerate() {
-        text.append(&Value::from(if index > 0 && !end.is_empty() { " " } else { "" }).into());
-        text.append(&machine.stream(&machine.narrowed(object)));
-    }
-    text.append(&Value::from(end).into());
-    // Lines that are printed only if they match a pattern are judged as those that grep prints.
-    for test in machine.conditions.iter().rev().take(if text.sources.is_empty() { 0 } else { 8 }) {
-        if let Filter::Listed { root, search, .. } = test
-            && root.starts_with(HOLE)
-        {
-            text.sources = crate::programs::selected_lines(machine.analysis, text.obscured(), search).sources;
-        }
-    }
-    match handle {
-        Object::Handle(port @ Port::File(file)) => machine.analysis.send(port, put_back(text, file)),
-        Object::Handle(port) => machine.analysis.send(port, text),
-        Object::Library(pipe) if pipe.starts_with('|') => {
-            machine.analysis.with_input(text, |analysis| analysis.run_shell(&pipe[1..].into()))
-        }
-        _ => {}
-    }
-    Object::Unknown
-}
-
-pub fn write(machine: &mut Machine, arguments: &Arguments) -> Object {
-    send(machine, arguments.at(0), arguments.after(1), "")
-}
-
-pub fn write_line(machine: &mut Machine, arguments: &Arguments) -> Object {
-    send(machine, arguments.at(0), arguments.after(1), "\n")
-}
-
-/// `json.dump(data, handle)`, which with no handle gives the text.
-pub fn dump(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let text = machine.derived([arguments.at(0)]);
-    send(machine, arguments.get(1, "fp stream file"), std::slice::from_ref(arguments.at(0)), "");
-    text
-}
-
-fn print_ending(machine: &mut Machine, arguments: &Arguments, end: &str) -> Object {
-    let handle = arguments.by_name("file").cloned().unwrap_or_else(|| output(machine, arguments));
-    send(machine, &handle, &arguments.positional, arguments.by_name("end").map_or(end, Object::sketch))
-}
-
-pub fn print_line(machine: &mut Machine, arguments: &Arguments) -> Object {
-    print_ending(machine, arguments, "\n")
-}
-
-pub fn print(machine: &mut Machine, arguments: &Arguments) -> Object {
-    print_ending(machine, arguments, "")
-}
-
-pub fn print_formatted(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let text = super::text::percent_format(machine, arguments);
-    print(machine, &Arguments { positional: vec![text], named: arguments.named.clone() })
-}
-
-pub fn print_file(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let content = read(machine, arguments);
-    print(machine, &Arguments::of([content]))
-}
-
-pub fn log(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let handle = errors(machine, arguments);
-    send(machine, &handle, &arguments.positional, "\n")
-}
-
-pub fn show(machine: &mut Machine, object: &Object) {
-    print_line(machine, &Arguments::of([object.clone()]));
-}
-
-fn dotenv_files(machine: &mut Machine, arguments: &Arguments) -> Vec<Value> {
-    let given =
-        machine.option(arguments, FILE).or(arguments.positional.first().filter(|it| it.value().is_some()).cloned());
-    machine.flattened(&[given.unwrap_or(".env".into())]).iter().map(|file| machine.path(file)).collect()
-}
-
-/// The entries of dotenv text, as a table.
-pub fn parse_dotenv(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let (text, table) = (machine.text(arguments.at(0)), machine.heap.table(None));
-    let entries = crate::dotenv::entries(text.sketch());
-    if entries.is_empty() {
-        return Object::unknown_from(text.sources);
-    }
-    for entry in entries {
-        let value = text.derive(entry.value).with_source(Source::Variable(entry.name.as_str().into()));
-        machine.heap.set(
-            table,
-            entry.name.into(),
-            if text.known().is_some() { text.derive(value.sketch()) } else { value }.into(),
-        );
-    }
-    Object::Table(table)
-}
-
-pub fn dotenv_values(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let files = dotenv_files(machine, arguments);
-    let text = files.first().map(|file| machine.analysis.read(file)).unwrap_or_default();
-    parse_dotenv(machine, &Arguments::of([text.into()]))
-}
-
-/// Node's dotenv also gives what it has loaded.
-pub fn load_dotenv(machine: &mut Machine, arguments: &Arguments) -> Object {
-    dotenv_files(machine, arguments).iter().for_each(|file| machine.analysis.load_dotenv(file));
-    if machine.language != Language::JavaScript {
-        return Object::Unknown;
-    }
-    let (parsed, result) = (dotenv_values(machine, arguments), machine.heap.table(None));
-    machine.heap.set(result, "parsed".into(), parsed);
-    Object::Table(result)
+    printing::send(machine, &handle, &[arguments.at(1).clone()], "")
 }

@@ -1,10 +1,8 @@
 //! Building and taking apart text.
 
-use super::{Arguments, Language, Machine, Object, collections, files};
-use crate::languages::interpreted::object::obscured;
+use super::{Arguments, Language, Machine, Object, collections, paths};
 use crate::programs::{drops_values, key_names, match_places};
-use crate::value::Source;
-use crate::value::{HOLE, Value};
+use crate::value::{HOLE, Source, Value};
 
 /// Longer text is not worked out.
 const MAX_BYTES: usize = 64 << 10;
@@ -17,7 +15,7 @@ pub fn concatenate(machine: &mut Machine, arguments: &Arguments) -> Object {
 pub fn add(machine: &mut Machine, arguments: &Arguments) -> Object {
     match arguments.positional.as_slice() {
         [Object::Number(one), Object::Number(other)] => Object::Number(one.saturating_add(*other)),
-        [Object::Path(_), ..] => files::new_path(machine, arguments),
+        [Object::Path(_), ..] => paths::new_path(machine, arguments),
         parts if parts.iter().any(|part| part.kind() == "list") => collections::chain(machine, arguments),
         parts if parts.iter().any(|part| part.kind() == "text") => concatenate(machine, arguments),
         _ => Object::Unknown,
@@ -188,7 +186,8 @@ pub fn brace_format(machine: &mut Machine, arguments: &Arguments) -> Object {
         rest.split_once('{').and_then(|(it, open)| Some((it, open.split_once('}')?)))
     {
         let name = field.split([':', '!']).next().unwrap_or_default();
-        let index = if name.is_empty() { (Ok(next), next += 1).0 } else { name.parse::<usize>() };
+        let index = if name.is_empty() { Ok(next) } else { name.parse::<usize>() };
+        next += 1;
         let value = index.map_or_else(|_| arguments.by_name(name), |index| arguments.after(1).get(index));
         text.push_str(before);
         text.push(&machine.text(value.unwrap_or(&Object::Unknown)));
@@ -198,11 +197,11 @@ pub fn brace_format(machine: &mut Machine, arguments: &Arguments) -> Object {
     text.into()
 }
 
-/// Base64, which hides code and commands from nobody when it is spelled out.
+/// Base64 is decoded where it is spelled out, since it may hold code.
 pub fn decode(machine: &mut Machine, arguments: &Arguments) -> Object {
     use base64::Engine;
     let encoded = machine.text(arguments.at(0));
     let decoded = encoded.known().and_then(|text| base64::prelude::BASE64_STANDARD.decode(text.trim()).ok());
     let decoded = decoded.and_then(|bytes| String::from_utf8(bytes).ok()).filter(|text| !text.contains(HOLE));
-    decoded.map_or_else(|| obscured(&encoded), |text| encoded.derive(text)).into()
+    decoded.map_or_else(|| Value::unknown_from(encoded.sources.clone()), |text| encoded.derive(text)).into()
 }

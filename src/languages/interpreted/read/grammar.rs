@@ -49,6 +49,11 @@ pub fn children(syntax: Syntax) -> Vec<Syntax> {
     syntax.named_children(&mut syntax.walk()).filter(|child| !child.is_extra() || child.is_error()).collect()
 }
 
+/// The same for a field, which may be missing.
+pub fn children_of<'t>(syntax: Syntax<'t>, field: &str) -> Vec<Syntax<'t>> {
+    syntax.child_by_field_name(field).map(children).unwrap_or_default()
+}
+
 pub fn fields<'t>(syntax: Syntax<'t>, name: &str) -> Vec<Syntax<'t>> {
     syntax.children_by_field_name(name, &mut syntax.walk()).collect()
 }

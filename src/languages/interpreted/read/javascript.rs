@@ -1,6 +1,6 @@
 //! The syntax of JavaScript and TypeScript as the shared tree.
 
-use super::grammar::{Reader, Syntax, children, fields};
+use super::grammar::{Reader, Syntax, children, children_of, fields};
 use crate::languages::interpreted::members::getter;
 use crate::languages::interpreted::object::Object;
 use crate::languages::interpreted::tree::{Binding, Jump, Node};
@@ -24,7 +24,7 @@ pub fn lower<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
         },
         "regex" => {
             let flags = if reader.field_text(syntax, "flags").contains('i') { "(?i)" } else { "" };
-            Node::operation("regex", vec![Node::text(&format!("{flags}{}", reader.field_text(syntax, "pattern")))])
+            Node::operation("<regex>", vec![Node::text(&format!("{flags}{}", reader.field_text(syntax, "pattern")))])
         }
         "member_expression" => reader.field(syntax, "object").index(reader.field(syntax, "property")),
         "subscript_expression" => reader.field(syntax, "object").index(reader.field(syntax, "index")),
@@ -72,11 +72,9 @@ pub fn lower<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
 }
 
 fn statement<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
-    let declare =
-        |reader: &Reader, field, value| Node::name(reader.field_text(syntax, field)).assign(value, Binding::Local);
     match syntax.kind() {
-        "program" | "class_body" => block(reader, syntax),
-        "statement_block" => Node::Scope(block(reader, syntax).into()),
+        "program" | "class_body" => Node::hoisted(reader.all(syntax)),
+        "statement_block" => Node::Scope(Node::hoisted(reader.all(syntax)).into()),
         "sequence_expression" => Node::Block(reader.all(syntax)),
         kind @ ("lexical_declaration" | "variable_declaration" | "using_declaration") => {
             // A `var` outlives its block.
@@ -85,24 +83,22 @@ fn statement<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
             Node::Block(children(syntax).into_iter().map(declare).collect())
         }
         "method_definition" if reader.text(syntax).starts_with("get ") => {
-            Node::name(&getter(reader.field_text(syntax, "name"))).assign(function(reader, syntax), Binding::Local)
+            Node::declare(&getter(reader.field_text(syntax, "name")), function(reader, syntax))
         }
         "function_declaration" | "generator_function_declaration" | "method_definition" => {
-            let function = function(reader, syntax);
-            declare(reader, "name", function)
+            Node::declare(reader.field_text(syntax, "name"), function(reader, syntax))
         }
         "class_declaration" | "abstract_class_declaration" => {
-            let class = class(reader, syntax);
-            declare(reader, "name", class)
+            Node::declare(reader.field_text(syntax, "name"), class(reader, syntax))
         }
         kind @ ("field_definition" | "public_field_definition") => {
-            let value = reader.field(syntax, "value");
-            declare(reader, if kind == "field_definition" { "property" } else { "name" }, value)
+            let name = reader.field_text(syntax, if kind == "field_definition" { "property" } else { "name" });
+            Node::declare(name, reader.field(syntax, "value"))
         }
         "enum_declaration" => {
-            let members = syntax.child_by_field_name("body").map(children).unwrap_or_default();
+            let members = children_of(syntax, "body");
             let members = members.into_iter().map(|it| (reader.field(it, "name"), reader.field(it, "value"))).collect();
-            declare(reader, "name", Node::Table(members))
+            Node::declare(reader.field_text(syntax, "name"), Node::Table(members))
         }
         "import_statement" => import(reader, syntax),
         "export_statement" if syntax.child_by_field_name("source").is_some() => Node::operation(
@@ -112,7 +108,7 @@ fn statement<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
         "export_statement" => {
             let exported = children(syntax).last().map_or(Node::NULL, |exported| reader.node(*exported));
             let is_default = reader.text(syntax).starts_with("export default");
-            if is_default { Node::name("default").assign(exported, Binding::Local) } else { exported }
+            if is_default { Node::declare("default", exported) } else { exported }
         }
         "if_statement" | "ternary_expression" => {
             Node::If(["condition", "consequence", "alternative"].map(|name| reader.field(syntax, name)).into())
@@ -147,10 +143,6 @@ fn statement<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
         "interface_declaration" | "type_alias_declaration" | "ambient_declaration" => Node::NULL,
         _ => Node::opaque(reader.all(syntax)),
     }
-}
-
-fn block<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
-    Node::hoisted(reader.all(syntax))
 }
 
 /// The index and the end of `for (let i = 0; i < end; i++)`.
@@ -195,7 +187,7 @@ fn function<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
         None => vec![reader.field(syntax, "parameter")],
     };
     // TypeScript keeps a parameter that is marked `private` or the like in a field.
-    let list = syntax.child_by_field_name("parameters").map(children).unwrap_or_default();
+    let list = children_of(syntax, "parameters");
     let marked = list
         .into_iter()
         .filter(|it| it.child_by_field_name("pattern").is_some_and(|name| name.start_byte() > it.start_byte()));
@@ -244,5 +236,5 @@ fn switch<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
         let value = case.child_by_field_name("value").map(|value| reader.node(value));
         (value, Node::Block(fields(case, "body").into_iter().map(|it| reader.node(it)).collect()))
     };
-    Node::switch(subject, syntax.child_by_field_name("body").map(children).unwrap_or_default().into_iter().map(case))
+    Node::switch(subject, children_of(syntax, "body").into_iter().map(case))
 }

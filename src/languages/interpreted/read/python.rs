@@ -1,6 +1,6 @@
 //! Python's syntax as the shared tree.
 
-use super::grammar::{Reader, Syntax, children, fields};
+use super::grammar::{Reader, Syntax, children, children_of, fields};
 use super::python_commands::{command, last_name};
 use crate::languages::interpreted::library;
 use crate::languages::interpreted::members::getter;
@@ -52,13 +52,12 @@ pub fn lower<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
             Node::Assign(name, manager, binding) => name.assign(Node::operation("<enter>", vec![*manager]), binding),
             manager => Node::operation("<enter>", vec![manager]),
         },
-        "yield" => Node::leave(Jump::Return, Node::operation("yield", reader.all(syntax))).perhaps(),
+        "yield" => Node::leave(Jump::Return, Node::operation("<yield>", reader.all(syntax))).perhaps(),
         _ => statement(reader, syntax),
     }
 }
 
 fn statement<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
-    let declare = |reader: &Reader, value| Node::name(reader.field_text(syntax, "name")).assign(value, Binding::Local);
     match syntax.kind() {
         "expression_statement" if syntax.named_child_count() == 1 => reader.first(syntax),
         "with_statement" => Node::With(reader.first(syntax).into(), reader.field(syntax, "body").into()),
@@ -76,14 +75,8 @@ fn statement<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
             Node::NULL
         }
         "import_statement" | "import_from_statement" => import(reader, syntax),
-        "function_definition" => {
-            let function = function(reader, syntax, Vec::new());
-            declare(reader, function)
-        }
-        "class_definition" => {
-            let class = class(reader, syntax);
-            declare(reader, class)
-        }
+        "function_definition" => Node::declare(reader.field_text(syntax, "name"), function(reader, syntax, Vec::new())),
+        "class_definition" => Node::declare(reader.field_text(syntax, "name"), class(reader, syntax)),
         "decorated_definition" => decorated(reader, syntax),
         "if_statement" => {
             let arm = |clause: Syntax<'t>| match clause.kind() {
@@ -155,8 +148,7 @@ fn pair<'t>(reader: &mut Reader<'t>, entry: Syntax<'t>) -> (Node, Node) {
 }
 
 fn call<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
-    let callee = reader.field(syntax, "function");
-    let mut call = Call { callee, positional: Vec::new(), named: Vec::new(), site: reader.site(syntax) };
+    let mut call = Call { site: reader.site(syntax), ..Call::of(reader.field(syntax, "function")) };
     let list = syntax.child_by_field_name("arguments");
     let arguments = list.map(|list| if list.kind() == "argument_list" { children(list) } else { vec![list] });
     for argument in arguments.unwrap_or_default() {
@@ -187,14 +179,14 @@ fn comprehension<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
 }
 
 fn parameters<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Vec<Node> {
-    let all = syntax.child_by_field_name("parameters").map(children).unwrap_or_default();
+    let all = children_of(syntax, "parameters");
     all.into_iter().filter(|it| !it.kind().ends_with("_separator")).map(|it| reader.node(it)).collect()
 }
 
 /// A class with annotated fields and no constructor is taken for a dataclass.
 fn class<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
     let base = syntax.child_by_field_name("superclasses").map_or(Node::NULL, |list| reader.first(list));
-    let statements = syntax.child_by_field_name("body").map(children).unwrap_or_default();
+    let statements = children_of(syntax, "body");
     let annotated =
         statements.iter().filter_map(|it| it.named_child(0)).filter(|it| it.child_by_field_name("type").is_some());
     let names: Vec<_> = annotated.map(|field| reader.field_text(field, "left")).collect();
@@ -208,8 +200,7 @@ fn class<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
         Node::Default(Node::name(name).into(), default.into())
     };
     let keeps = Node::Block(names.iter().map(|name| Node::kept(name)).collect());
-    let constructor =
-        Node::name("__init__").assign(Node::function(names.iter().map(parameter).collect(), keeps), Binding::Local);
+    let constructor = Node::declare("__init__", Node::function(names.iter().map(parameter).collect(), keeps));
     let body = (!names.is_empty()).then_some(constructor).into_iter().chain([reader.field(syntax, "body")]);
     Node::Class(base.into(), Node::Block(body.collect()).into())
 }
@@ -225,8 +216,8 @@ fn decorated<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
     let patches = patches.into_iter().map(|patch| reader.first(*patch)).collect();
     let name = reader.field_text(definition, "name");
     let is_property = decorators.iter().any(|it| last_name(reader, *it).ends_with("property"));
-    let target = if is_property { Node::name(&getter(name)) } else { Node::name(name) };
-    let declared = target.assign(function(reader, definition, patches), Binding::Local);
+    let key = if is_property { getter(name) } else { name.into() };
+    let declared = Node::declare(&key, function(reader, definition, patches));
     Node::Block([declared].into_iter().chain(command(reader, definition, &decorators)).collect())
 }
 
@@ -244,9 +235,8 @@ fn function<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>, mut body: Vec<Node>
 fn import<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
     let (module, site) = (reader.field_text(syntax, "module_name"), reader.site(syntax));
     let load = |name: &str| Node::library("<import>").call(vec![Node::text(name)], site.clone());
-    let bind = |name, value| Node::name(name).assign(value, Binding::Local);
     if children(syntax).last().is_some_and(|last| last.kind() == "wildcard_import") {
-        let known = library::python_members(module).map(|name| bind(name, Node::library(module).member(name)));
+        let known = library::python_members(module).map(|name| Node::declare(name, Node::library(module).member(name)));
         return Node::Block(known.chain([Node::operation("<import-all>", vec![load(module)])]).collect());
     }
     let imported = |item: Syntax<'t>| {
@@ -258,7 +248,7 @@ fn import<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
             _ => load(module).member(name),
         };
         // What is taken from a package may be a module itself.
-        [load(&library::dotted(module, name)), bind(alias.unwrap_or(package), value)]
+        [load(&library::dotted(module, name)), Node::declare(alias.unwrap_or(package), value)]
     };
     Node::Block(fields(syntax, "name").into_iter().flat_map(imported).collect())
 }
@@ -276,20 +266,19 @@ fn pattern<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>, index: Option<usize>
         "list_pattern" | "tuple_pattern" if index.is_none() => joined("and", &Some),
         "string" => Node::binary("==", subject, reader.node(syntax)),
         "dotted_name" if syntax.named_child_count() == 1 => {
-            Node::opaque(vec![Node::name(reader.text(syntax)).assign(subject, Binding::Local)])
+            Node::opaque(vec![Node::declare(reader.text(syntax), subject)])
         }
         _ => Node::UNKNOWN,
     }
 }
 
 fn match_statement<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
-    let subject = Node::name("match").assign(reader.field(syntax, "subject"), Binding::Local);
+    let subject = Node::declare("match", reader.field(syntax, "subject"));
     let arm = |case: Syntax<'t>| {
         let test = case.named_child(0).map_or(Node::UNKNOWN, |first| pattern(reader, first, None));
         let is_guarded = case.child_by_field_name("guard").is_some();
         (if is_guarded { Node::binary("and", test, Node::UNKNOWN) } else { test }, reader.field(case, "consequence"))
     };
-    let arms: Vec<_> =
-        syntax.child_by_field_name("body").map(children).unwrap_or_default().into_iter().map(arm).collect();
+    let arms: Vec<_> = children_of(syntax, "body").into_iter().map(arm).collect();
     Node::Block(vec![subject, reader.first_of(&mut arms.into_iter())])
 }

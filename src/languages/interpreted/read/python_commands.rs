@@ -1,8 +1,8 @@
 //! The commands of click and Typer, read as the calls to `argparse` that mean the same.
 
-use super::grammar::{Reader, Syntax, children};
+use super::grammar::{Reader, Syntax, children_of};
 use crate::languages::interpreted::object::Object;
-use crate::languages::interpreted::tree::{Binding, Call, Node};
+use crate::languages::interpreted::tree::{Call, Node};
 
 /// The last name of a decorator or a call, such as `command` in `@app.command()`.
 pub fn last_name<'t>(reader: &Reader<'t>, syntax: Syntax<'t>) -> &'t str {
@@ -30,16 +30,16 @@ pub fn command<'t>(reader: &mut Reader<'t>, definition: Syntax<'t>, decorators: 
         }
     }
     if declared.is_empty() {
-        let parameters = definition.child_by_field_name("parameters").map(children).unwrap_or_default();
+        let parameters = children_of(definition, "parameters");
         declared.extend(parameters.into_iter().filter_map(|parameter| typer_parameter(reader, parameter)));
     }
     let is_group = Node::Constant(Object::truth(last_name(reader, marker) == "group"));
     let parser = Node::operation("<command>", vec![name, Node::name(own_name), is_group]);
-    let mut nodes = vec![Node::name(" parser").assign(parser, Binding::Local)];
+    let mut nodes = vec![Node::declare(" parser", parser)];
     let add = |call| Node::Call(Call { callee: Node::name(" parser").member("add_argument"), ..call }.into());
     nodes.extend(declared.into_iter().map(add));
     if reader.text(marker).starts_with("@click.") {
-        nodes.push(Node::name(own_name).assign(Node::library("click.main"), Binding::Local));
+        nodes.push(Node::declare(own_name, Node::library("click.main")));
     }
     Some(Node::Block(nodes))
 }

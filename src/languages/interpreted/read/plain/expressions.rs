@@ -11,10 +11,11 @@ const LEVELS: [&str; 6] = [
     "|| ??",
     "&&",
     "=== !== == != =~ !~ <=> <= >= eq ne lt gt le ge cmp ~ in",
-    "<< >> < > | & ...  ..",
+    "<< >> < > | & ... ..",
     "+ - .",
     "** * / % ^",
 ];
+const COMPARISON_LEVEL: usize = 2;
 const SUM_LEVEL: usize = 4;
 /// Words that go on with an expression or end it, and so start no argument.
 const CONNECTIVES: &str =
@@ -82,7 +83,7 @@ impl Parser<'_> {
         let start = self.at;
         let operator = if level == 0 && self.is(Perl) && self.eat("//") { "||" } else { self.eat_any(LEVELS[level])? };
         let is_other = match operator {
-            _ if self.rest().starts_with('=') && level != 2 || level == 0 && self.rest().starts_with('=') => true,
+            _ if self.rest().starts_with('=') && level != COMPARISON_LEVEL => true,
             "|" | "&" if self.rest().starts_with(operator) => true,
             "|" | ">" | ">>" => self.is_printing || self.is(Ruby) && operator == "|",
             "." => self.rest().starts_with('.'),
@@ -168,12 +169,12 @@ impl Parser<'_> {
             let is_next =
                 |this: &mut Self, token| (has_arrow || is_close && this.rest().starts_with(token)) && this.eat(token);
             node = if is_next(self, "[") {
-                let key = (self.statements("]"), self.eat("]")).0;
-                let is_glob = matches!(&node, Node::Name(name) if &**name == "Dir");
-                if is_glob { node.member("glob").call(vec![key], None) } else { node.index(key) }
+                let key = self.statements_through("]");
+                if node.is_name("Dir") { node.member("glob").call(vec![key], None) } else { node.index(key) }
             } else if self.is(Perl) && (is_variable || has_arrow) && is_next(self, "{") {
                 let key = if self.word().is_empty() { self.expression() } else { Node::text(self.take_word()) };
-                (node.index(key), self.eat("}")).0
+                self.eat("}");
+                node.index(key)
             } else if has_arrow || self.eat("::") || self.eat_dot() {
                 let name = self.take_word();
                 let is_call = self.rest().starts_with('(') || !self.is(Php) && name.starts_with(char::is_lowercase);
@@ -215,15 +216,15 @@ impl Parser<'_> {
     pub fn call(&mut self, callee: Node, start: usize) -> Node {
         let has_brackets = if self.is(Ruby) || self.is(Awk) { self.rest().starts_with('(') } else { self.sees("(") };
         let is_spaced = !self.rest().starts_with(['[', '/', '%', '*', '<']) || self.is(Perl);
-        let mut call = match has_brackets {
-            true => (self.eat("("), self.arguments(")")).1,
+        let mut call = match has_brackets && self.eat("(") {
+            true => self.arguments(")"),
             false if is_spaced && self.starts_operand() => self.arguments(""),
-            false => Call { callee: Node::NULL, positional: Vec::new(), named: Vec::new(), site: None },
+            false => Call::of(Node::NULL),
         };
         (call.callee, call.site) = (callee, self.site(start));
         if let Some(opener) = self.is(Ruby).then(|| self.eat_any("{ do")).flatten() {
             let parameters = if self.eat("|") { self.parameters("|") } else { vec![Node::name("_1")] };
-            let body = if opener == "do" { self.body() } else { (self.statements("}"), self.eat("}")).0 };
+            let body = if opener == "do" { self.body() } else { self.statements_through("}") };
             call.positional.push(Node::function(parameters, body));
         }
         Node::Call(call.into())
@@ -231,7 +232,7 @@ impl Parser<'_> {
 
     /// Values separated by commas, up to `closer` if there is one. `key => value` and `key: value` are named.
     pub fn arguments(&mut self, closer: &str) -> Call {
-        let mut call = Call { callee: Node::NULL, positional: Vec::new(), named: Vec::new(), site: None };
+        let mut call = Call::of(Node::NULL);
         let was_printing = self.is_printing;
         self.is_printing &= closer.is_empty();
         loop {
@@ -266,7 +267,7 @@ impl Parser<'_> {
 pub fn tested(subject: Node, regex: Node) -> Node {
     let set = |name, value| Node::name(name).assign(value, Binding::Nearest);
     let operands = || vec![Node::name("=~ subject"), Node::name("=~ regex")];
-    let groups = set("$1", Node::operation("groups", operands()));
+    let groups = set("$1", Node::operation("<groups>", operands()));
     Node::Block(vec![set("=~ subject", subject), set("=~ regex", regex), groups, Node::operation("=~", operands())])
 }
 

@@ -51,7 +51,9 @@ impl<'t> Parser<'t> {
             _ => return None,
         };
         let opens = rest[word.len()..].starts_with(|c: char| c.is_ascii_punctuation() && !"=;)_}".contains(c));
-        (listed(kinds, word) && opens).then(|| (self.at += word.len(), word).1)
+        let word = Some(word).filter(|word| opens && listed(kinds, word))?;
+        self.at += word.len();
+        Some(word)
     }
 
     pub fn literal(&mut self) -> Option<Node> {
@@ -87,7 +89,7 @@ impl<'t> Parser<'t> {
         });
         let flags = if self.rest().starts_with(char::is_alphabetic) && !self.is(Awk) { self.take_word() } else { "" };
         let regex = format!("{}{}", if flags.contains('i') { "(?i)" } else { "" }, self.slice(pattern));
-        Some((Node::operation("regex", vec![Node::text(&regex)]), replacement))
+        Some((Node::operation("<regex>", vec![Node::text(&regex)]), replacement))
     }
 
     fn here_document(&mut self) -> Option<Node> {
@@ -119,9 +121,13 @@ impl<'t> Parser<'t> {
             let is_name_next = rest[first.len_utf8()..].starts_with(|c| is_word_character(c) || c == '{');
             let part = match (self.language, first) {
                 (Ruby, '#') if rest.starts_with("#{") => {
-                    (self.at += 2, self.deeper(|this| this.statements("}")), self.eat("}")).1
+                    self.at += 2;
+                    self.deeper(|this| this.statements_through("}"))
                 }
-                (Php, '{') if rest.starts_with("{$") => (self.at += 1, self.expression(), self.eat("}")).1,
+                (Php, '{') if rest.starts_with("{$") => {
+                    self.at += 1;
+                    self.deeper(|this| this.statements_through("}"))
+                }
                 (Perl | Php, '$') | (Perl, '@') if is_name_next => self.embedded_variable(),
                 _ => {
                     let length = rest.chars().take(if first == '\\' { 2 } else { 1 }).map(char::len_utf8).sum();

@@ -70,6 +70,11 @@ impl<'t> Parser<'t> {
         }
     }
 
+    /// Skips to the next of these characters.
+    fn skip_to(&mut self, stops: [char; 2]) {
+        self.at += self.rest().find(stops).unwrap_or(self.rest().len());
+    }
+
     /// Skips blanks and comments, and line breaks too where they do not end a statement.
     fn skip_blanks(&mut self) {
         self.skip(self.is(Language::Perl) || self.is(Language::Php));

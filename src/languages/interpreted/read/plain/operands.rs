@@ -26,7 +26,7 @@ impl<'t> Parser<'t> {
             return literal;
         }
         match self.eat_any("( [ {") {
-            Some("(") if self.is(Ruby) => (self.statements(")"), self.eat(")")).0,
+            Some("(") if self.is(Ruby) => self.statements_through(")"),
             Some("(") => match self.arguments(")") {
                 mut call if call.positional.len() == 1 && !self.sees("= ") => call.positional.remove(0),
                 call => collection(call),
@@ -67,7 +67,7 @@ impl<'t> Parser<'t> {
     }
 
     fn awk_field(&mut self) -> Node {
-        let fields = || Node::operation("fields", vec![line(), Node::name("FS")]);
+        let fields = || Node::operation("<fields>", vec![line(), Node::name("FS")]);
         let field = |index| fields().index(Node::Constant(Object::Number(index)));
         match self.deeper(Self::operand) {
             Node::Constant(Object::Number(0)) => line(),
@@ -76,7 +76,7 @@ impl<'t> Parser<'t> {
                 line().assign(Node::template(vec![field(0), self.assignment()]), Binding::Nearest)
             }
             Node::Constant(Object::Number(number)) => field(number - 1),
-            Node::Name(name) if &*name == "NF" => field(-1),
+            name if name.is_name("NF") => field(-1),
             _ => line().member("field"),
         }
     }
@@ -192,7 +192,8 @@ impl<'t> Parser<'t> {
     fn open(&mut self, word: &str, start: usize) -> Node {
         let closer = if self.eat("(") { ")" } else { "" };
         self.eat_any("my local our");
-        let (handle, _) = (self.variable(), self.eat(","));
+        let handle = self.variable();
+        self.eat(",");
         let opened = Node::library(word).call(self.arguments(closer).positional, self.site(start));
         Node::opaque(vec![handle.assign(opened, Binding::Nearest)])
     }

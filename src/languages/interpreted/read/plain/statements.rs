@@ -23,6 +23,13 @@ impl Parser<'_> {
         }
     }
 
+    /// The same, with the closer read too.
+    pub fn statements_through(&mut self, closer: &str) -> Node {
+        let statements = self.statements(closer);
+        self.eat(closer);
+        statements
+    }
+
     /// A pattern, an action or both. Each may be skipped for a line without the next being skipped too.
     fn awk_rule(&mut self) -> Node {
         if self.sees("function") {
@@ -84,17 +91,15 @@ impl Parser<'_> {
                 name.assign(self.function(), Binding::Nearest)
             }
             "class" | "module" => {
-                let rest = self.rest();
-                self.at += rest.find(if self.is(Ruby) { ['\n', ';'] } else { ['{', ';'] }).unwrap_or(rest.len());
+                self.skip_to(if self.is(Ruby) { ['\n', ';'] } else { ['{', ';'] });
                 self.body()
             }
             "use" | "no" | "package" | "namespace" => {
-                let rest = self.rest();
-                self.at += rest.find([';', '{']).unwrap_or(rest.len());
+                self.skip_to([';', '{']);
                 Node::NULL
             }
             "case" => {
-                let subject = Node::name("case").assign(self.expression(), Binding::Local);
+                let subject = Node::declare("case", self.expression());
                 Node::Block(vec![subject, self.when()])
             }
             "switch" => {
@@ -126,21 +131,19 @@ impl Parser<'_> {
             self.eat_any("then do");
             return test;
         }
-        let test = self.statements(")");
-        self.eat(")");
-        test
+        self.statements_through(")")
     }
 
     /// A block in braces, a single statement, or Ruby's statements up to `end`.
     pub fn body(&mut self) -> Node {
         self.deeper(|this| {
             this.skip(true);
-            if !this.is(Ruby) {
-                return if this.eat("{") {
-                    (this.statements("}"), this.eat("}")).0
-                } else {
-                    (this.statement(), this.eat(";")).0
-                };
+            if !this.is(Ruby) && this.eat("{") {
+                return this.statements_through("}");
+            } else if !this.is(Ruby) {
+                let statement = this.statement();
+                this.eat(";");
+                return statement;
             }
             let (body, mut others) = (this.statements("end rescue ensure when else"), Vec::new());
             while this.eat_any("rescue ensure when else").is_some() {
@@ -158,7 +161,8 @@ impl Parser<'_> {
         let no = match self.eat_any("elsif elseif else") {
             Some("else") => self.body(),
             Some(_) => self.deeper(|this| this.conditional(false)),
-            None => (self.is(Ruby) && self.eat("end"), Node::NULL).1,
+            None if self.is(Ruby) => self.statements_through("end"),
+            None => Node::NULL,
         };
         Node::branch(if is_negated { test.negated() } else { test }, yes, no)
     }
@@ -228,8 +232,7 @@ impl Parser<'_> {
         }
         if self.is(Php) {
             // A return type, or the variables that a closure takes along.
-            let rest = self.rest();
-            self.at += rest.find(['{', ';']).unwrap_or(rest.len());
+            self.skip_to(['{', ';']);
         }
         self.subroutines += 1;
         let body = self.body();
