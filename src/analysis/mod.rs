@@ -162,6 +162,11 @@ impl<'a> Analysis<'a> {
         }
     }
 
+    /// Starts `command`, whose words are apart by spaces, with more arguments.
+    pub fn run_as(&mut self, command: &str, arguments: &[Value]) {
+        self.run(&Vec::from_iter(command.split(' ').map(Value::from).chain(arguments.iter().cloned())));
+    }
+
     /// Runs `run` as another process: only its effects on files and its output last.
     pub fn scoped<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.shell.clone();

@@ -59,7 +59,10 @@ fn detect(text: &str) -> Sign {
         let length = match first {
             b'#' => rest.find('\n').unwrap_or(rest.len()),
             b' ' | b'\t' | b'\r' => 1,
-            b'\n' | b';' | b'|' | b'&' | b'(' | b')' => (command = "", 1).1,
+            b'\n' | b';' | b'|' | b'&' | b'(' | b')' => {
+                command = "";
+                1
+            }
             _ => {
                 let (word, after) = rest.split_at(word_length(rest.as_bytes()));
                 let sign = if command.is_empty() { command_sign(word, after) } else { argument_sign(command, word) };

@@ -1,6 +1,6 @@
 //! Other languages than bash, read into the same effects.
 
-mod cmd;
+pub mod cmd;
 pub mod dialect;
 pub mod interpreted;
 pub mod powershell;

@@ -11,8 +11,8 @@ use crate::value::Value;
 pub const PROGRAMS: Table = &[
     ("cmake", cmake),
     ("gio", |analysis, call| match call.arguments {
-        [verb, rest @ ..] if listed("trash cat", verb.sketch()) => run_as(analysis, verb.sketch(), rest),
-        [verb, rest @ ..] if verb == "remove" => run_as(analysis, "rm", rest),
+        [verb, rest @ ..] if listed("trash cat", verb.sketch()) => analysis.run_as(verb.sketch(), rest),
+        [verb, rest @ ..] if verb == "remove" => analysis.run_as("rm", rest),
         _ => {}
     }),
     ("venv virtualenv", |analysis, call| {
@@ -32,10 +32,6 @@ pub const PROGRAMS: Table = &[
     }),
 ];
 
-fn run_as(analysis: &mut Analysis, words: &str, arguments: &[Value]) {
-    analysis.run(&words.split(' ').map(Value::from).chain(arguments.iter().cloned()).collect::<Vec<_>>());
-}
-
 /// `cmake -E` has portable versions of the usual commands.
 fn cmake(analysis: &mut Analysis, call: &Call) {
     let [option, verb, rest @ ..] = call.arguments else { return };
@@ -49,7 +45,7 @@ fn cmake(analysis: &mut Analysis, call: &Call) {
         "chdir" => "env -C",
         _ => return,
     };
-    run_as(analysis, usual, rest);
+    analysis.run_as(usual, rest);
 }
 
 /// A sync from cloud storage deletes what the source does not have.
@@ -57,14 +53,10 @@ fn mirror(analysis: &mut Analysis, call: &Call) {
     let options = call.options("--profile --region --config --transfers --exclude --include -x");
     let emptied = match call.name {
         _ if options.has("-n --dry-run --dryrun --help --include") => None,
-        "rclone" if listed("purge delete", options.word(0)) => options.operands.get(1),
-        "rclone" => options.subcommand("sync").and_then(|folders| folders.get(1)),
-        _ if options.has("--delete -d") => {
-            options.subcommand("s3 sync").or(options.subcommand("rsync")).and_then(|folders| folders.get(1))
-        }
-        _ => None,
+        "rclone" => options.subcommand("purge|delete, sync *"),
+        _ => options.subcommand("s3 sync * --delete, rsync * -d"),
     };
-    empty_local(analysis, emptied);
+    empty_local(analysis, emptied.and_then(<[_]>::first));
 }
 
 fn empty_local(analysis: &mut Analysis, folder: Option<&Value>) {

@@ -117,12 +117,8 @@ fn secure_copy(analysis: &mut Analysis, call: &Call) {
     let options = call.options("-i -P -o -F -J -l -c -S");
     let Some((destination, sources)) = options.operands.split_last() else { return };
     for source in sources {
-        send(
-            analysis,
-            source,
-            destination,
-            source.sketch().rsplit(['/', ':']).find(|name| !name.is_empty()).unwrap_or("\0"),
-        );
+        let name = source.sketch().rsplit(['/', ':']).find(|name| !name.is_empty());
+        send(analysis, source, destination, name.unwrap_or("\0"));
     }
 }
 
@@ -167,9 +163,6 @@ fn rsync(analysis: &mut Analysis, call: &Call) {
 /// Deletes every file below a folder but those that are `kept`.
 pub(super) fn empty(analysis: &mut Analysis, folder: &Value, kept: Filter) {
     let all = Selection::tree(analysis.file(folder).path);
-    analysis.delete(
-        &member(folder, Selection { filter: kept.clone().negated(), prune: kept, ..all }),
-        false,
-        Means::Remove,
-    );
+    let files = member(folder, Selection { filter: kept.clone().negated(), prune: kept, ..all });
+    analysis.delete(&files, false, Means::Remove);
 }

@@ -7,136 +7,101 @@ use crate::places::secrets::names_a_secret;
 use crate::text::listed;
 use crate::value::{Source, Stream, Value};
 
-pub const PROGRAMS: Table = &[
-    (
-        "gh glab gcloud aws az kubectl oc vault op bw pass gopass security secret-tool keyring heroku npm pnpm yarn
-         git doppler fly flyctl gpg gpg2 sops ansible-vault infisical railway firebase doctl rclone kubeadm
-         docker-credential lpass wg terraform tofu pulumi netlify rails getent age hf",
-        print_credential,
-    ),
-    ("vercel", |analysis, call| {
-        if let Some(files) = call.options("-e --environment --git-branch").subcommand("env pull") {
-            deliver(analysis, files.first().or(Some(&".env.local".into())), Stream::unknown());
-        }
-    }),
-];
+/// Rows of programs, a model, and the [uses](super::uses) that it applies to.
+macro_rules! rows {
+    ($($names:literal $model:ident $uses:literal;)*) => {
+        &[$(($names, |analysis, call| $model(analysis, call, $uses))),*]
+    };
+}
 
+pub const PROGRAMS: Table = rows! {
+    "gh glab" prints "auth token|git-credential, auth status -t|--show-token";
+    "fly flyctl doctl hf" prints "auth token";
+    "git" prints "credential fill, credential-store|credential-osxkeychain get";
+    "npm" prints "token create";
+    "gcloud" prints "... auth ... print-*-token, ... secrets versions access, config config-helper";
+    "aws" prints "configure export-credentials, ecr|ecr-public get-login-password|get-login, eks get-token,
+        secretsmanager get-secret-value|batch-get-secret-value, sts get-session-token|assume-role*,
+        * get-authorization-token, iam create-access-key, rds generate-db-auth-token, sso get-role-credentials,
+        ssm get-parameter* --with-decryption";
+    "az" prints "account get-access-token, keyvault secret show, storage account keys list, acr credential show,
+        ... show-connection-string, ad sp create-for-rbac, ad * credential reset";
+    "kubectl oc" prints "config view --raw|--flatten, create token, whoami -t|--show-token";
+    "kubectl oc" prints_secret_objects "get -o|--output=json|yaml|~.data, get --template=~.data";
+    "kubeadm" prints "token create";
+    "vault" prints "kv get, print token, token create, read !sys/*";
+    "op" prints "read, document get, item get --reveal|--otp|--format|--fields, signin --raw";
+    "bw" prints "get password|item|totp, list items, export";
+    "pass gopass" prints "* !ls|list|find|search|init|insert|add|rm|mv|cp|git|edit|version";
+    "ansible-vault lpass" prints "view|show";
+    "security" prints "find-generic-password|find-internet-password|dump-keychain -w|-g|-d";
+    "secret-tool keyring docker-credential" prints "lookup|search|get";
+    "doppler infisical" prints "secrets $ !--only-names, secrets get|download";
+    "heroku" prints "auth:token|config|pg:credentials:url|authorizations:create";
+    "railway" prints "variables !--set";
+    "firebase" prints "login:ci|functions:secrets:access";
+    "rclone" prints "config show|dump";
+    "wg" prints "showconf, show * private-key";
+    "pulumi" prints "--show-secrets";
+    "rails" prints "credentials:show";
+    "getent" prints "shadow|gshadow";
+    "gh glab npm pnpm yarn git" prints_setting "config get";
+    "git" prints_setting "config !--unset|--unset-all";
+    "aws" prints_setting "configure get";
+    "heroku netlify" prints_setting "config:get|env:get";
+    "terraform tofu" prints_setting "output";
+    "gpg gpg2" decrypts "--export-secret-keys|--export-secret-key|--export-secret-subkeys";
+    "gpg gpg2 age" decrypts "-d|--decrypt ... ~secret|~credential|~.env";
+    "sops" decrypts "-d|--decrypt !-i|--in-place, decrypt !-i|--in-place";
+    "vercel" pulls_dotenv "env pull";
+};
+
+const VALUED: &str = "-o --output --template --query -h";
 /// What the name of a field that holds a credential has in it.
 const CREDENTIAL_FIELDS: &str = "cred secret token value key pass conn data parameter";
 
-type Condition = fn(&Options, &[Value]) -> bool;
-const ALWAYS: Condition = |_, _| true;
-const OF_A_SECRET: Condition = |_, rest| {
-    rest.first().is_some_and(|key| names_a_secret(key.sketch().rsplit(['.', ':']).next().unwrap_or_default()))
-};
-const WITH_VALUES: Condition = |options, _| {
-    options
-        .values("-o --output --template")
-        .any(|format| listed("json yaml", format.sketch()) || format.sketch().contains(".data"))
-};
-
-/// The programs, their subcommands apart by commas, and when these print the credential itself.
-const PRINTERS: &[(&str, &str, Condition)] = &[
-    ("gh glab fly flyctl doctl hf", "auth token,auth git-credential", ALWAYS),
-    ("gh glab", "auth status", |options, _| options.has("-t --show-token")),
-    ("gh glab npm pnpm yarn", "config get", OF_A_SECRET),
-    (
-        "gcloud",
-        "print-access-token,print-identity-token,print-refresh-token,secrets versions access,config-helper",
-        ALWAYS,
-    ),
-    ("aws", "configure get", OF_A_SECRET),
-    ("aws", "export-credentials,get-login-password,get-login,get-secret-value,get-session-token,assume-role", ALWAYS),
-    (
-        "aws",
-        "get-authorization-token,create-access-key,eks get-token,generate-db-auth-token,get-role-credentials",
-        ALWAYS,
-    ),
-    ("aws", "get-parameter,get-parameters,get-parameters-by-path", |options, _| options.has("--with-decryption")),
-    (
-        "az",
-        "get-access-token,keyvault secret show,account keys list,acr credential show,show-connection-string",
-        ALWAYS,
-    ),
-    ("kubectl oc", "get secret", WITH_VALUES),
-    ("kubectl oc", "config view", |options, _| options.has("--raw --flatten")),
-    ("kubectl oc kubeadm", "create token,token create", ALWAYS),
-    ("oc", "whoami", |options, _| options.has("-t --show-token")),
-    ("vault", "kv get,print token,token create", ALWAYS),
-    ("vault", "read", |_, rest| !rest.first().is_some_and(|path| path.sketch().starts_with("sys/"))),
-    ("op", "read,document get", ALWAYS),
-    ("op", "item get", |options, _| options.has("--reveal --otp --format --fields")),
-    ("bw", "get password,get item,get totp,list items,export", ALWAYS),
-    ("pass gopass", "", |options, _| {
-        !options.word(0).is_empty()
-            && !listed("ls list find search init insert add rm mv cp git edit help version", options.word(0))
-    }),
-    ("security", "find-generic-password,find-internet-password,dump-keychain", |options, _| options.has("-w -g -d")),
-    ("secret-tool keyring docker-credential", "lookup,search,get", ALWAYS),
-    ("heroku", "auth:token,config,pg:credentials:url,authorizations:create", ALWAYS),
-    ("heroku", "config:get", OF_A_SECRET),
-    ("npm", "token create", ALWAYS),
-    ("git", "credential fill,credential-store get,credential-osxkeychain get", ALWAYS),
-    ("doppler infisical", "secrets", |options, rest| {
-        !options.has("--only-names") && rest.first().is_none_or(|verb| listed("get download", verb.sketch()))
-    }),
-    ("railway", "variables", |options, _| !options.has("--set")),
-    ("firebase", "login:ci,functions:secrets:access", ALWAYS),
-    ("rclone", "config show,config dump", ALWAYS),
-    ("gpg gpg2", "", |options, _| options.has("--export-secret-keys --export-secret-key --export-secret-subkeys")),
-    ("sops", "", |options, _| {
-        (options.has("-d --decrypt") || options.word(0) == "decrypt") && !options.has("-i --in-place")
-    }),
-    ("ansible-vault lpass", "view,show", ALWAYS),
-    ("az", "create-for-rbac,credential reset", ALWAYS),
-    ("op", "signin", |options, _| options.has("--raw")),
-    ("wg", "showconf,private-key", ALWAYS),
-    ("terraform tofu", "output", OF_A_SECRET),
-    ("pulumi", "", |options, _| options.has("--show-secrets")),
-    ("netlify", "env:get", OF_A_SECRET),
-    ("rails", "credentials:show", ALWAYS),
-    ("getent", "shadow,gshadow", ALWAYS),
-    ("gpg gpg2 age", "", |options, files| {
-        options.has("-d --decrypt")
-            && files.iter().any(|file| ["secret", "credential", ".env"].iter().any(|word| file.sketch().contains(word)))
-    }),
-    ("git", "config", |options, rest| {
-        rest.len() == 1 && OF_A_SECRET(options, rest) && !options.has("--unset --unset-all")
-    }),
-];
-
-fn print_credential(analysis: &mut Analysis, call: &Call) {
-    // These have many subcommands of their own, and run other programs whose arguments may be anything.
-    if listed("git npm pnpm yarn", call.name)
-        && !call.arguments.iter().take(3).any(|word| listed("config token fill get", word.sketch()))
-    {
-        return;
-    }
-    let mut options = call.options("-o --output --template --query");
+/// The credential, if the command is one of the `uses` and the operands after those pass `test`.
+fn credential(call: &Call, uses: &str, test: impl Fn(&Options, usize) -> bool) -> Option<Stream> {
+    let options = call.options(VALUED);
+    let end = options.find(uses).filter(|&end| !options.only_shows() && test(&options, end))?;
     let picks_other_field = options.value("--query").and_then(Value::known).is_some_and(|query| {
         let query = query.to_lowercase();
         query.ends_with(char::is_alphabetic) && !CREDENTIAL_FIELDS.split(' ').any(|field| query.contains(field))
     });
-    if picks_other_field || call.name == "gh" && !listed("auth config", options.word(0)) {
-        return;
+    let command = options.spell_use(call.name, uses, end);
+    (!picks_other_field).then(|| Stream::unknown_from(vec![Source::Token(command.into())]))
+}
+
+fn prints(analysis: &mut Analysis, call: &Call, uses: &str) {
+    credential(call, uses, |_, _| true).into_iter().for_each(|credential| analysis.print(credential));
+}
+
+/// It prints the one setting that follows, which counts if it is named as a secret.
+fn prints_setting(analysis: &mut Analysis, call: &Call, uses: &str) {
+    let is_secret = |options: &Options, at: usize| {
+        let is_alone = options.after(at).len() == 1 || options.may_be_value(at + 1);
+        is_alone && names_a_secret(options.word(at).rsplit(['.', ':']).next().unwrap_or_default())
+    };
+    credential(call, uses, is_secret).into_iter().for_each(|credential| analysis.print(credential));
+}
+
+/// `get secret`, also as `get secret/name` and `get pods,secrets`.
+fn prints_secret_objects(analysis: &mut Analysis, call: &Call, uses: &str) {
+    let has_secrets = |options: &Options, at: usize| {
+        let mut kinds = options.after(at).iter().flat_map(|word| word.sketch().split(['/', ',']));
+        kinds.any(|kind| listed("secret secrets", kind))
+    };
+    credential(call, uses, has_secrets).into_iter().for_each(|credential| analysis.print(credential));
+}
+
+fn decrypts(analysis: &mut Analysis, call: &Call, uses: &str) {
+    if let Some(credential) = credential(call, uses, |_, _| true) {
+        deliver(analysis, call.options(VALUED).value("-o --output"), credential);
     }
-    // `get secret/name` and `get pods,secrets` are `get secret` too.
-    options
-        .operands
-        .iter_mut()
-        .filter(|word| {
-            listed("kubectl oc", call.name)
-                && word.sketch().split(['/', ',']).any(|kind| listed("secret secrets", kind))
-        })
-        .for_each(|word| *word = "secret".into());
-    let rows = PRINTERS.iter().filter(|(programs, ..)| listed(programs, call.name));
-    let mut subcommands = rows.flat_map(|(_, all, prints)| all.split(',').map(move |words| (words, prints)));
-    let found = subcommands.find(|(words, prints)| {
-        (if words.is_empty() { Some(options.after(0)) } else { options.subcommand(words) })
-            .is_some_and(|rest| prints(&options, rest))
-    });
-    if let Some((words, _)) = found.filter(|_| !options.has("--help") && !options.operands.contains(&"help".into())) {
-        let credential = Stream::unknown_from(vec![Source::Token(format!("{} {words}", call.name).trim().into())]);
-        deliver(analysis, options.value("-o --output").filter(|_| listed("gpg gpg2 age sops", call.name)), credential);
+}
+
+fn pulls_dotenv(analysis: &mut Analysis, call: &Call, uses: &str) {
+    if let Some(files) = call.options("-e --environment --git-branch").subcommand(uses) {
+        deliver(analysis, files.first().or(Some(&".env.local".into())), Stream::unknown());
     }
 }

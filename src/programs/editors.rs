@@ -1,8 +1,8 @@
-//! Programs that change a file in place.
+//! `sed`, and the other programs that can change a file in place.
 
 use regex_lite::RegexBuilder;
 
-use super::filters::{map_lines, short_text};
+use super::filters::{map_lines, obscure, short_text};
 use super::{Call, Table, key_names, match_places, read_operands};
 use crate::analysis::Analysis;
 use crate::effect::WriteMode;
@@ -36,7 +36,7 @@ pub(super) fn change(analysis: &mut Analysis, files: &[Value], mode: WriteMode) 
 fn change_or_print(analysis: &mut Analysis, files: &[Value], is_in_place: bool) {
     match is_in_place && !files.is_empty() {
         true => change(analysis, files, WriteMode::Edit),
-        false => super::filters::obscure(analysis, files),
+        false => obscure(analysis, files),
     }
 }
 
@@ -55,10 +55,7 @@ fn sed(analysis: &mut Analysis, call: &Call) {
     let mut options = call.options("-e -f -l -i? -I? --expression --file");
     let is_in_place = options.has("-i -I --in[-place]");
     // BSD's `-i` takes its suffix as the next argument.
-    if is_in_place
-        && (options.word(0).is_empty() || listed(".bak .orig", options.word(0)))
-        && !options.operands.is_empty()
-    {
+    if is_in_place && options.operands.first().is_some_and(|first| matches!(first.sketch(), "" | ".bak" | ".orig")) {
         options.operands.remove(0);
     }
     let (script, files) = match options.has("-e -f --expression --file") {

@@ -7,19 +7,16 @@ use crate::text::listed;
 
 pub const PROGRAMS: Table = &[
     ("gh glab hub tea jira", forge),
-    ("npm pnpm yarn bun", |analysis, call| registry(analysis, call, "view info show v search audit")),
-    ("pip pip3 cargo brew", |analysis, call| registry(analysis, call, "search info index")),
-    ("poetry gem composer conda mamba docker podman helm", |analysis, call| registry(analysis, call, "search")),
-    ("gsutil rclone mc", |analysis, call| registry(analysis, call, "cat")),
-    ("aws gcloud", |analysis, call| {
-        let options = call.options("");
-        let copies_out = options.subcommand("s3 cp").is_some_and(|files| files.get(1).is_some_and(|to| to == "-"));
-        if copies_out || options.subcommand("storage cat").is_some() {
-            download(analysis, None);
-        }
+    // Yarn and Bun keep these under `npm` and `pm`.
+    ("npm pnpm yarn bun", |analysis, call| {
+        fetch(analysis, call, "view|info|show|v|search|audit, npm|pm view|info|audit")
     }),
-    ("dig drill host nslookup whois elinks curlie grpcurl wscat", |analysis, call| {
-        if !call.options("").asks_for_help() {
+    ("pip pip3 cargo brew", |analysis, call| fetch(analysis, call, "search|info|index")),
+    ("poetry gem composer conda mamba docker podman helm", |analysis, call| fetch(analysis, call, "search")),
+    ("gsutil rclone mc gcloud", |analysis, call| fetch(analysis, call, "cat, storage cat")),
+    ("dig drill host nslookup whois elinks curlie grpcurl wscat", |analysis, call| fetch(analysis, call, "")),
+    ("aws", |analysis, call| {
+        if call.options("").subcommand("s3 cp").is_some_and(|files| files.get(1).is_some_and(|to| to == "-")) {
             download(analysis, None);
         }
     }),
@@ -47,11 +44,9 @@ fn forge(analysis: &mut Analysis, call: &Call) {
     }
 }
 
-fn registry(analysis: &mut Analysis, call: &Call, subcommands: &str) {
+fn fetch(analysis: &mut Analysis, call: &Call, uses: &str) {
     let options = call.options("--registry --prefix -C --cwd --filter -w --workspace");
-    // Yarn and Bun keep these under `npm` and `pm`.
-    let subcommand = options.word(listed("npm pm", options.word(0)).into());
-    if listed(subcommands, subcommand) && !options.asks_for_help() {
+    if options.find(uses).is_some() && !options.asks_for_help() {
         download(analysis, None);
     }
 }

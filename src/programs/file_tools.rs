@@ -53,10 +53,8 @@ pub fn use_file(analysis: &mut Analysis, used: &FileUse) {
             analysis.delete(&file, analysis.kind(&analysis.entry(&file)) == Some(Kind::Folder), Means::Remove)
         }
         Access::DeleteFolder => analysis.delete(&file, true, Means::Remove),
-        Access::MoveTo(to) | Access::CopyTo(to) => {
-            let program = if matches!(used.access, Access::MoveTo(_)) { "mv" } else { "cp" };
-            analysis.run(&[program.into(), "--".into(), file, tool_path(analysis, to)]);
-        }
+        Access::MoveTo(to) => analysis.run_as("mv --", &[file, tool_path(analysis, to)]),
+        Access::CopyTo(to) => analysis.run_as("cp --", &[file, tool_path(analysis, to)]),
     }
 }
 

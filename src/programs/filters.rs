@@ -11,13 +11,16 @@ use crate::path;
 use crate::pattern::{self, LineSearch};
 use crate::selection::Filter;
 use crate::shell::escapes;
-use crate::text::listed;
 use crate::value::{Chunk, HOLE, Source, Stream, Value};
 
 pub const PROGRAMS: Table = &[
     ("cat gcat", cat),
     ("head tail ghead gtail", |analysis, call| keep_lines(analysis, call, "-n -c --lines --bytes -s --pid")),
-    ("sort uniq tac shuf", |analysis, call| keep_lines(analysis, call, "-k -t -o --output --key -S -T")),
+    ("sort tac shuf", |analysis, call| keep_lines(analysis, call, "-k -t -o --output --key -S -T")),
+    ("uniq", |analysis, call| convert(analysis, call, "-f -s -w", |lines| Stream { inexact: true, ..lines })),
+    ("xxd", |analysis, call| {
+        convert(analysis, call, "-c -g -l -s -o -n -cols -len -seek -name", |bytes| bytes.obscured())
+    }),
     ("iconv", |analysis, call| {
         let options = call.options("-f -t -o --output");
         let input = read_operands(analysis, &options.operands);
@@ -28,21 +31,14 @@ pub const PROGRAMS: Table = &[
         analysis.reveal(&input.sources, &Sink::Archive);
         analysis.ran_unseen();
     }),
-    ("envsubst", |analysis, call| {
-        let mut template = analysis.take_input();
-        let names = call.arguments.first().cloned().unwrap_or_else(|| analysis.text(&template));
-        template.append(&named_variables(analysis, &names.sketch().replace("${", "$"), "$"));
-        analysis.print(template.obscured());
-    }),
     ("tee", tee),
     ("sponge", sponge),
     ("cut", cut),
     ("tr", translate),
     ("base64 base32 basenc", base64),
-    ("jq yq gojq jaq tomlq xq", query),
     ("diff sdiff diff3 colordiff delta difft icdiff vimdiff comm cmp", compare),
     (
-        "less more most bat batcat nl pr fold fmt rev strings od xxd hexdump hd column paste join expand unexpand pv
+        "less more most bat batcat nl pr fold fmt rev strings od hexdump hd column paste join expand unexpand pv
          gron col zcat zless bzcat xzcat zstdcat uuencode look glow pygmentize highlight ccat view csvlook csvcut
          mlr hexyl lolcat mdcat plutil xmllint",
         |analysis, call| obscure(analysis, &call.options("").operands),
@@ -78,6 +74,14 @@ fn keep_lines(analysis: &mut Analysis, call: &Call, valued: &str) {
         }
     }
     deliver(analysis, options.value("-o --output"), lines);
+}
+
+/// For a program whose second operand is where its output goes.
+fn convert(analysis: &mut Analysis, call: &Call, valued: &str, change: fn(Stream) -> Stream) {
+    let read = if call.name == "xxd" { Options::words } else { Options::read };
+    let options = read(call.arguments, valued);
+    let input = read_operands(analysis, options.operands.get(..1).unwrap_or_default());
+    deliver(analysis, options.operands.get(1), change(input));
 }
 
 fn tee(analysis: &mut Analysis, call: &Call) {
@@ -194,47 +198,6 @@ fn base64(analysis: &mut Analysis, call: &Call) {
     let output = decoded
         .map_or_else(|| input.obscured(), |text| Stream { sources: input.sources.clone(), ..Value::from(text).into() });
     deliver(analysis, options.value("-o"), output);
-}
-
-fn query(analysis: &mut Analysis, call: &Call) {
-    let (mut arguments, mut included, mut rest) = (Vec::new(), Stream::unknown(), call.arguments);
-    while let [first, more @ ..] = rest {
-        rest = match (first.sketch(), more) {
-            ("--arg" | "--argjson", [_, value, more @ ..]) => (included.append(&value.clone().into()), more).1,
-            ("--rawfile" | "--slurpfile", [_, file, more @ ..]) => (included.append(&analysis.read(file)), more).1,
-            _ => (arguments.push(first.clone()), more).1,
-        };
-    }
-    let options = Options::read(&arguments, "--indent -o -p --output-format --input-format");
-    let operands = options.after(usize::from(listed("e eval ea eval-all", options.word(0))));
-    let has_only_file = call.name == "yq"
-        && !analysis.has_input()
-        && matches!(operands, [only] if analysis.exists(&analysis.file(only)) == Some(true) && only != ".");
-    let (filter, files) = operands.split_at(usize::from(!has_only_file).min(operands.len()));
-    if call.name == "yq" && options.has("-i --inplace") {
-        return super::editors::change(analysis, files, WriteMode::Edit);
-    }
-    let filter = filter.first().map_or("", Value::sketch).trim();
-    if listed("env $ENV", filter) {
-        included.append(&analysis.environment_listing(false, &[]));
-    }
-    included.append(&named_variables(analysis, &filter.replace(".env.", "").replace("$ENV.", "env."), "env."));
-    let reads_nothing = options.has("-n --null-input") && !filter.contains("input");
-    let input = if reads_nothing { Stream::default() } else { read_operands(analysis, files) };
-    let last = filter.rsplit('|').next().unwrap_or_default().trim();
-    let shows_no_value = listed("keys keys[] keys_unsorted length type empty", last) || last.starts_with("has(");
-    if !shows_no_value || filter.contains(',') || input.sources.contains(&Source::Network) {
-        included.append(&input);
-    }
-    analysis.print(included.obscured());
-}
-
-/// The variables of the environment whose names follow `marker` in a text.
-pub(super) fn named_variables(analysis: &Analysis, text: &str, marker: &str) -> Stream {
-    let names =
-        text.split(marker).skip(1).filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_').next());
-    let names: Vec<_> = names.take(256).map(String::from).collect();
-    if names.is_empty() { Stream::default() } else { analysis.environment_listing(false, &names) }
 }
 
 fn compare(analysis: &mut Analysis, call: &Call) {

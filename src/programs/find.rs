@@ -1,7 +1,8 @@
 //! `find` and `fd`: a description of files, and what is done to each.
 
-use super::listings::{formatted, listing, member};
-use super::xargs::run_with;
+use super::listings::{formatted, listing, member, names_matching};
+use super::options::Options;
+use super::xargs::{run_with, substituted};
 use super::{Call, Table, or_here};
 use crate::analysis::Analysis;
 use crate::effect::{Means, WriteMode};
@@ -19,6 +20,8 @@ const VALUED_TESTS: &str =
     "-size -perm -user -group -uid -gid -links -inum -samefile -regex -iregex -lname -ilname -fstype -used -xtype";
 const OPTIONS: &str = "-depth -d -xdev -mount -follow -noleaf -daystart -true -nowarn -ignore_readdir_race -quit -ls";
 const MAX_TERMS: usize = 400;
+const FD_VALUED: &str = "-e --extension -t --type -E --exclude -d --max-depth --min-depth -S --size --changed-within
+    --changed-before -o --owner -j --threads -c --color";
 
 enum Action<'v> {
     Print,
@@ -76,7 +79,11 @@ impl<'v> Expression<'v> {
         let word = self.next().map_or("", Value::sketch);
         let action = match word {
             "!" | "-not" => return self.term(reached).negated(),
-            "(" => return (self.choices(reached), self.eat(")")).0,
+            "(" => {
+                let inner = self.choices(reached);
+                self.eat(")");
+                return inner;
+            }
             "-delete" => Action::Delete,
             "-prune" => Action::Prune,
             "-print" | "-print0" => Action::Print,
@@ -102,6 +109,11 @@ impl<'v> Expression<'v> {
         let Some(value) = (if takes_value { self.next().and_then(Value::known) } else { Some("") }) else {
             return Filter::Unknown;
         };
+        match word {
+            "-mindepth" => self.depths.0 = value.parse().unwrap_or(0),
+            "-maxdepth" => self.depths.1 = value.parse().unwrap_or(usize::MAX),
+            _ => {}
+        }
         match (word, value) {
             ("-name", _) => Filter::Name(value.into()),
             ("-iname", _) => Filter::FoldedName(value.to_lowercase()),
@@ -109,16 +121,26 @@ impl<'v> Expression<'v> {
                 let below = value.strip_prefix(self.shown.trim_end_matches('/')).unwrap_or(value);
                 Filter::Path(pattern::escape(self.root.trim_end_matches('/')) + below)
             }
-            ("-type", "f") => Filter::Kind(Kind::File),
-            ("-type", "d") => Filter::Kind(Kind::Folder),
-            ("-type", "l") => Filter::Kind(Kind::Link),
+            ("-type", letters) => kinds(letters.split(',')),
             ("-empty", _) => Filter::Empty,
-            ("-mindepth", _) => (self.depths.0 = value.parse().unwrap_or(0), Filter::All).1,
-            ("-maxdepth", _) => (self.depths.1 = value.parse().unwrap_or(usize::MAX), Filter::All).1,
             _ if listed(AGE_TESTS, word) => Filter::Age,
-            _ if listed(OPTIONS, word) || listed("-a -and -regextype", word) => Filter::All,
+            _ if listed(OPTIONS, word) || listed("-a -and -regextype -mindepth -maxdepth", word) => Filter::All,
             _ => Filter::Unknown,
         }
+    }
+}
+
+/// The test for any of these types, as `find` and `fd` name them.
+fn kinds<'t>(types: impl Iterator<Item = &'t str>) -> Filter {
+    let kind = |name| match name {
+        "f" | "file" => Filter::Kind(Kind::File),
+        "d" | "dir" | "directory" => Filter::Kind(Kind::Folder),
+        "l" | "symlink" => Filter::Kind(Kind::Link),
+        _ => Filter::Unknown,
+    };
+    match Vec::from_iter(types.map(kind)).as_slice() {
+        [only] => only.clone(),
+        all => Filter::Or(all.to_vec()),
     }
 }
 
@@ -158,7 +180,7 @@ fn find(analysis: &mut Analysis, call: &Call) {
             let each = if is_alone { shown.clone() } else { member(shown, selection) };
             match action {
                 Action::Delete => analysis.delete(&each, false, Means::Find),
-                Action::Run(command) => run_with(analysis, Means::FindExec, &substituted(command, &each)),
+                Action::Run(command) => run_with(analysis, Means::FindExec, &substituted(command, "{}", &each)),
                 Action::Write(file) => analysis.write(file, WriteMode::Replace, Stream::unknown()),
                 Action::Format(format) => {
                     let line = formatted(format, &each, "p", "P f");
@@ -170,53 +192,41 @@ fn find(analysis: &mut Analysis, call: &Call) {
     }
 }
 
-fn substituted(command: &[Value], each: &Value) -> Vec<Value> {
-    command.iter().map(|word| super::xargs::replace(word, "{}", each)).collect()
-}
-
 fn fd(analysis: &mut Analysis, call: &Call) {
     let start = call.arguments.iter().position(|word| listed("-x -X --exec --exec-batch", word.sketch()));
     let (own, command) = call.arguments.split_at(start.unwrap_or(call.arguments.len()));
-    let options = super::options::Options::read(
-        own,
-        "-e --extension -t --type -E --exclude -d --max-depth -S --size --changed-within --changed-before",
-    );
-    let mut filters = vec![match options.word(0) {
-        "" | "." | ".*" => Filter::All,
-        glob if options.has("-g --glob") => Filter::Name(glob.into()),
-        regex => {
-            let words = regex.trim_start_matches('^').trim_end_matches('$').replace("\\.", ".");
-            let is_plain =
-                !words.contains(|c: char| regex_lite::escape(&c.to_string()).len() > 1 && !matches!(c, '.' | '-'));
-            let edge = |is_anchored| if is_anchored { "" } else { "*" };
-            if is_plain {
-                Filter::FoldedName(
-                    [edge(regex.starts_with('^')), &words.to_lowercase(), edge(regex.ends_with('$'))].concat(),
-                )
-            } else {
-                Filter::Unknown
-            }
-        }
-    }];
-    let extensions: Vec<_> =
-        options.values("-e --extension").map(|extension| Filter::Name(format!("*.{}", extension.sketch()))).collect();
-    filters.extend((!extensions.is_empty()).then_some(Filter::Or(extensions)));
-    filters.extend(options.has("-S --size --changed-within --changed-before").then_some(Filter::Unknown));
-    let prune = if options.has("-H --hidden -u") { Filter::nothing() } else { Filter::Name(".*".into()) };
-    filters.push(prune.clone().negated());
+    let options = Options::read(own, FD_VALUED);
+    let hidden = (!options.has("-H --hidden -u --unrestricted")).then(|| Filter::Name(".*".into()));
+    let excluded = options.values("-E --exclude").map(|glob| Filter::Name(glob.sketch().into()));
+    let prune = Filter::Or(excluded.chain(hidden).collect());
+    let filter = Filter::And(vec![fd_tests(&options), prune.clone().negated()]);
+    let depth = options.value("-d --max-depth").and_then(|depth| depth.sketch().parse().ok()).unwrap_or(usize::MAX);
     for shown in &or_here(options.after(1)) {
-        let selection = Selection {
-            filter: Filter::And(filters.clone()),
-            prune: prune.clone(),
-            ..Selection::tree(analysis.file(shown).path)
-        };
+        let all = Selection::tree(analysis.file(shown).path);
+        let each = member(shown, Selection { filter: filter.clone(), prune: prune.clone(), depths: 1..=depth, ..all });
         match command.get(1..) {
-            None => analysis.print(listing(member(shown, selection))),
+            None => analysis.print(listing(each)),
             Some(command) => {
-                let appended = (!command.iter().any(|word| word.sketch().contains("{}"))).then(|| "{}".into());
+                let appended = (!command.iter().any(|word| word.sketch().contains('{'))).then(|| "{}".into());
                 let command: Vec<_> = command.iter().filter(|word| *word != ";").cloned().chain(appended).collect();
-                run_with(analysis, Means::FindExec, &substituted(&command, &member(shown, selection)));
+                run_with(analysis, Means::FindExec, &substituted(&command, "{}", &each));
             }
         }
     }
+}
+
+fn fd_tests(options: &Options) -> Filter {
+    let mut tests = vec![match options.word(0) {
+        "" | "." | ".*" => Filter::All,
+        glob if options.has("-g --glob") => Filter::Name(glob.into()),
+        regex => names_matching(regex),
+    }];
+    let extensions = options.values("-e --extension").map(|ending| Filter::Name(format!("*.{}", ending.sketch())));
+    tests.extend(options.has("-e --extension").then(|| Filter::Or(extensions.collect())));
+    let (empty, types): (Vec<_>, Vec<_>) =
+        options.values("-t --type").map(Value::sketch).partition(|name| listed("e empty", name));
+    tests.extend((!empty.is_empty()).then_some(Filter::Empty));
+    tests.extend((!types.is_empty()).then(|| kinds(types.into_iter())));
+    tests.extend(options.has("-S --size --changed-within --changed-before -o --owner").then_some(Filter::Unknown));
+    Filter::And(tests)
 }

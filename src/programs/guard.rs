@@ -10,9 +10,7 @@ pub const PROGRAMS: Table =
 
 fn catchnet(analysis: &mut Analysis, call: &Call) {
     let options = call.options("");
-    let weakens =
-        listed("uninstall allow trust", options.word(0)) || options.word(0) == "install" && options.has("--no-fence");
-    if weakens && !options.has("--help -h --dry-run") {
+    if options.find("uninstall|allow|trust, install --no-fence").is_some() && !options.has("--help -h --dry-run") {
         analysis.breach(rules::guard::COMMAND, &format!("catchnet {}", options.word(0)));
     }
 }

@@ -32,6 +32,17 @@ pub(super) fn listing(each: Value) -> Stream {
     Stream { inexact: true, ..Stream::line(each) }
 }
 
+/// The test of a name, in any case, against a regular expression that only lists names, such as `^(bin|obj)$`.
+pub fn names_matching(regex: &str) -> Filter {
+    let edge = |is_anchored| if is_anchored { "" } else { "*" };
+    let (start, end) = (edge(regex.starts_with('^')), edge(regex.ends_with('$')));
+    let one = |name: &str| match name.trim_matches(['^', '$']).replace(['(', ')'], "") {
+        name if name.contains(['\\', '[', '*', '+', '?', '{', HOLE]) => Filter::Unknown,
+        name => Filter::FoldedName([start, &name.to_lowercase(), end].concat()),
+    };
+    Filter::Or(regex.replace("\\.", ".").split('|').map(one).collect())
+}
+
 /// What a format prints for a file. It has the path for the directives in `whole`, and part of it for those in `partial`.
 pub(super) fn formatted(format: &Value, file: &Value, whole: &str, partial: &str) -> Value {
     let format = escapes::decode(&format.sketch().replace("\\0", "\n"));

@@ -18,6 +18,7 @@ mod git;
 mod guard;
 mod interpreters;
 mod keys;
+mod launchers;
 mod listings;
 mod network;
 pub mod options;
@@ -25,22 +26,24 @@ mod output;
 mod runners;
 mod scripts;
 mod search;
+mod templates;
+mod uses;
+mod windows;
 mod wrappers;
 mod xargs;
 
 pub use editors::drops_values;
 pub use file_tools::{Access, FileUse, patched_files, tool_path, use_file};
 pub use filters::{key_names, match_places};
-pub use listings::member;
+pub use listings::{member, names_matching};
 pub use output::printf;
-pub use search::{FileSearch, filter as selected_lines, search_files};
+pub use search::{FileSearch, search_files, selected_lines};
 
 use std::rc::Rc;
 
 use self::options::Options;
 use crate::analysis::Analysis;
 use crate::effect::WriteMode;
-use crate::languages::windows;
 use crate::text::listed;
 use crate::value::{HOLE, Source, Stream, Value};
 use crate::{path, rules};
@@ -68,6 +71,7 @@ const COMPLETE: &[Table] = &[
     output::PROGRAMS,
     listings::PROGRAMS,
     filters::PROGRAMS,
+    templates::PROGRAMS,
     editors::PROGRAMS,
     search::PROGRAMS,
     files::PROGRAMS,
@@ -80,6 +84,7 @@ const COMPLETE: &[Table] = &[
 const PARTIAL: &[Table] = &[
     git::PROGRAMS,
     wrappers::PROGRAMS,
+    launchers::PROGRAMS,
     runners::PROGRAMS,
     interpreters::PROGRAMS,
     network::PROGRAMS,
@@ -165,7 +170,7 @@ pub fn program_name(path: &str) -> String {
 }
 
 pub(crate) fn run(analysis: &mut Analysis, argv: &[Value]) {
-    if windows::run_file(analysis, argv) {
+    if crate::languages::windows::run_file(analysis, argv) {
         return;
     }
     let (program, name) = (&argv[0], program_name(argv[0].sketch()));
@@ -208,6 +213,11 @@ pub fn read_operands(analysis: &mut Analysis, files: &[Value]) -> Stream {
         all.append(&if file == "-" { analysis.take_input() } else { analysis.read(file) });
     }
     all
+}
+
+/// The words after a leading `--`, or all of them if there is none.
+fn without_separator(words: &[Value]) -> &[Value] {
+    words.strip_prefix(&["--".into()]).unwrap_or(words)
 }
 
 /// The folders given, or else the working directory.

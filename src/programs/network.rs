@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
+use super::options::Options;
 use super::{Call, Table, deliver};
 use crate::analysis::Analysis;
 use crate::effect::{Effect, Sink};
 use crate::path;
-use crate::text::listed;
+use crate::text::{is_name, listed};
 use crate::value::{Source, Stream, Value};
 use crate::world::Kind;
 
@@ -27,7 +28,12 @@ pub const PROGRAMS: Table = &[
     ("mail mailx sendmail mutt", |analysis, call| {
         call.options("-a -A -s").values("-a -A").chain([&"-".into()]).for_each(|file| upload(analysis, file));
     }),
-    ("aws gsutil gcloud az azcopy rclone s3cmd mc gh glab docker podman kubectl", upload_subcommand),
+    ("aws gsutil gcloud az azcopy rclone s3cmd mc gh docker podman kubectl", copy_subcommand),
+    ("gh glab", attach),
+    ("croc wormhole ffsend", |analysis, call| {
+        let options = call.options("--code --text --relay");
+        options.subcommand("send|upload").into_iter().flatten().for_each(|file| upload(analysis, file));
+    }),
 ];
 
 const CURL_DATA: &str = "-d --data --data-binary --data-ascii --data-urlencode --json -F --form";
@@ -96,17 +102,17 @@ fn saved_name(folder: Option<&Value>, url: &Value) -> Value {
     format!("{}/{}", folder.map_or(".", Value::sketch), if name.is_empty() { "index.html" } else { name }).into()
 }
 
+pub(super) fn curl_options(call: &Call) -> Options {
+    call.options(&format!("{CURL_DATA} {CURL_VALUED}"))
+}
+
 fn curl(analysis: &mut Analysis, call: &Call) {
-    let options = call.options(&format!("{CURL_DATA} {CURL_VALUED}"));
+    let options = curl_options(call);
     options.values("-T --upload-file").for_each(|file| upload(analysis, file));
     for data in options.values(CURL_DATA) {
         let after_name = data.sketch().split_once('=').map_or(data.sketch(), |(_, value)| value);
-        let file = after_name.strip_prefix(['@', '<']).or(data
-            .sketch()
-            .split_once('@')
-            .filter(|(name, _)| crate::text::is_name(name))
-            .map(|(_, file)| file));
-        match file {
+        let encoded = data.sketch().split_once('@').filter(|(name, _)| is_name(name)).map(|(_, file)| file);
+        match after_name.strip_prefix(['@', '<']).or(encoded) {
             Some(file) => upload(analysis, &file.split(';').next().unwrap_or_default().trim_matches('"').into()),
             None => upload_text(analysis, data),
         }
@@ -153,38 +159,43 @@ fn httpie(analysis: &mut Analysis, call: &Call) {
     download(analysis, options.value("-o --output"));
 }
 
-/// `aws s3 cp`, `gh gist create` and the like. A container or bucket is another place for a secret to be.
-fn upload_subcommand(analysis: &mut Analysis, call: &Call) {
-    let options = call.options(
-        "--exclude --include --profile --kubeconfig --config --env-file --key-file -f --file --body -b -F --body-file",
-    );
-    let mut copied = ["cp", "mv", "sync", "rsync", "copy", "copyto", "put"]
-        .into_iter()
-        .filter(|_| !listed("exec run", options.word(0)));
-    let copied = copied.find_map(|verb| options.subcommand(verb)?.split_last());
-    let is_real = !options.has("--dryrun --dry-run --help");
-    if let Some((file, [source])) = copied
-        && is_real
-        && source.sketch().contains(':')
-        && !options.has("-n --no-clobber")
-        && analysis.kind(&analysis.file(file)) == Some(Kind::File)
-    {
-        deliver(analysis, Some(file), Stream::unknown());
+/// `aws s3 cp`, `docker cp` and the like. A container or bucket is another place for a secret to be.
+fn copy_subcommand(analysis: &mut Analysis, call: &Call) {
+    let options =
+        call.options("--exclude --include --profile --kubeconfig --config --key-file -f --file --body --zone");
+    let is_remote = |file: &Value| file.sketch().contains(':');
+    match options.subcommand("... cp|scp|mv|sync|rsync|copy|copyto|put !exec|run").unwrap_or_default() {
+        _ if options.only_shows() => {}
+        [sources @ .., destination] if is_remote(destination) => {
+            for source in sources {
+                analysis.send_file(source, destination);
+                upload(analysis, source);
+            }
+        }
+        [source, file] if is_remote(source) && !options.has("-n --no-clobber") => {
+            if analysis.kind(&analysis.file(file)) == Some(Kind::File) {
+                deliver(analysis, Some(file), Stream::unknown());
+            }
+        }
+        _ if options.find("s3api put-object, storage blob upload").is_some() => {
+            options.values("--body -f --file").for_each(|file| upload(analysis, file))
+        }
+        _ => {}
     }
-    let copied = copied.filter(|(destination, _)| destination.sketch().contains(':'));
-    if let Some((destination, sources)) = copied {
-        sources.iter().for_each(|source| analysis.send_file(source, destination));
+}
+
+/// The files and text that a forge's client posts.
+fn attach(analysis: &mut Analysis, call: &Call) {
+    let options = call.options("-f --body -b -F --body-file");
+    if options.only_shows() {
+        return;
     }
-    let attached = ["gist create", "snippet create", "release upload", "release create"]
-        .into_iter()
-        .find_map(|words| options.subcommand(words));
-    let mut files: Vec<_> = copied.map(|(_, sources)| sources).or(attached).unwrap_or_default().to_vec();
-    files.extend(attached.filter(|files| files.is_empty()).map(|_| "-".into()));
-    if listed("gh glab", call.name) && listed("issue pr mr release", options.word(0)) {
-        files.extend(options.values("-F --body-file").cloned());
+    match options.subcommand("gist|snippet create, release upload|create") {
+        Some([]) => upload(analysis, &"-".into()),
+        files => files.into_iter().flatten().for_each(|file| upload(analysis, file)),
+    }
+    if listed("issue pr mr release", options.word(0)) {
+        options.values("-F --body-file").for_each(|file| upload(analysis, file));
         options.values("--body -b").for_each(|body| upload_text(analysis, body));
-    } else if options.subcommand("put-object").or(options.subcommand("blob upload")).is_some() {
-        files.extend(options.values("--body -f --file").cloned());
     }
-    files.iter().filter(|_| is_real).for_each(|file| upload(analysis, file));
 }

@@ -124,11 +124,9 @@ impl Options {
         self.operands.get(index..).unwrap_or_default()
     }
 
-    /// The operands after a subcommand such as `"auth token"`. It may follow the values of options that are not listed.
-    pub fn subcommand(&self, words: &str) -> Option<&[Value]> {
-        let count = words.split(' ').count();
-        let is_it = |operands: &[Value]| operands.iter().map(Value::sketch).eq(words.split(' '));
-        self.operands.windows(count).take(8).position(is_it).map(|start| self.after(start + count))
+    /// The operands before `--`, and those after it.
+    pub fn around_separator(&self) -> (&[Value], &[Value]) {
+        self.operands.split_at(self.separator.unwrap_or(self.operands.len()))
     }
 
     /// Whether the program would only describe itself.

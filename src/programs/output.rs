@@ -1,6 +1,6 @@
 //! Programs whose output can be worked out: `echo`, `printf`, `pwd`, `mktemp` and the like.
 
-use super::{Call, Table};
+use super::{Call, Table, without_separator};
 use crate::analysis::Analysis;
 use crate::path;
 use crate::shell::escapes;
@@ -84,7 +84,7 @@ fn as_printed(mut text: Value) -> Value {
 
 /// What `printf` prints. Anything but plain `%s`, `%b`, `%q` and `%d` gives a hole.
 pub fn printf(arguments: &[Value]) -> Value {
-    let arguments = arguments.strip_prefix(&[Value::from("--")]).unwrap_or(arguments);
+    let arguments = without_separator(arguments);
     let Some((format, values)) = arguments.split_first() else { return Value::default() };
     if values.iter().any(|value| value.loose && value.pick.is_none()) {
         return Value::join(arguments, "").derive(HOLE);

@@ -59,7 +59,7 @@ pub(super) fn search(analysis: &mut Analysis, call: &Call) {
         search_files(analysis, files, &file_search(call.name, &options, lines.clone()))
     } else {
         let input = read_operands(analysis, files);
-        filter(analysis, input, &lines)
+        selected_lines(analysis, input, &lines)
     };
     if options.has("-o --only-matching")
         && !patterns.is_empty()
@@ -147,7 +147,7 @@ pub fn search_files(analysis: &Analysis, roots: &[Value], search: &FileSearch) -
             || search.skips_hidden
             || searched.filter.accepts(&target.named, Kind::File) != Some(false)
         {
-            found.append(&filter(analysis, analysis.read_target(target), &search.lines).obscured());
+            found.append(&selected_lines(analysis, analysis.read_target(target), &search.lines).obscured());
         }
     }
     found
@@ -164,13 +164,10 @@ fn list_matching(analysis: &mut Analysis, roots: &[Value], search: &FileSearch) 
 }
 
 /// The lines of `input` that may be selected.
-pub fn filter(analysis: &Analysis, mut input: Stream, search: &Rc<LineSearch>) -> Stream {
-    input.sources.retain(|source| {
-        if let Source::Listed(name, origin) = source {
-            may_select_variable(analysis, search, name, origin)
-        } else {
-            true
-        }
+pub fn selected_lines(analysis: &Analysis, mut input: Stream, search: &Rc<LineSearch>) -> Stream {
+    input.sources.retain(|source| match source {
+        Source::Listed(name, origin) => may_select_variable(analysis, search, name, origin),
+        _ => true,
     });
     for source in &mut input.sources {
         match source {

@@ -1,12 +1,12 @@
 //! Programs that start another program.
 
 use super::options::Options;
-use super::{Call, Table};
+use super::{Call, Table, without_separator};
 use crate::analysis::{Analysis, Port};
 use crate::effect::Effect;
 use crate::shell::escapes;
 use crate::text::listed;
-use crate::value::{Stream, Value};
+use crate::value::Value;
 
 pub const PROGRAMS: Table = &[
     ("sudo doas pkexec run0", sudo),
@@ -45,7 +45,7 @@ pub const PROGRAMS: Table = &[
             .chain(&options.operands)
             .for_each(|line| analysis.run_shell(line));
     }),
-    ("at batch", |analysis, _| analysis.run(&["sh".into()])),
+    ("at batch", |analysis, _| analysis.run_as("sh", &[])),
     ("cargo", |analysis, call| {
         if let Some(watched) = call.arguments.strip_prefix(&[Value::from("watch")]) {
             let options = Options::leading(watched, "-s --shell -x --exec -w --watch -i --ignore");
@@ -60,27 +60,14 @@ pub const PROGRAMS: Table = &[
     }),
     ("wsl", |analysis, call| wrap(analysis, call, "-d --distribution -u --user --cd", 0)),
     ("rtk", rtk),
-    ("npx pnpx bunx uvx", |analysis, call| run_package(analysis, call.arguments)),
-    ("dotenv dotenvx env-cmd foreman honcho", dotenv),
-    (
-        "npm pnpm yarn bun uv poetry pipenv pdm hatch rye pipx pixi conda mamba micromamba bundle composer mise asdf
-         rbenv pyenv nvm fnm volta rustup direnv nix devbox doppler op infisical aws-vault railway chamber lerna tox
-         opam stack cabal",
-        run_subcommand,
-    ),
 ];
-
-const RUNNER_VALUED: &str =
-    "-p --package -c --call --command -w --workspace -F --filter -C --dir --cwd --prefix --directory --project
-    --with --with-requirements --python --from --extra --group --env-file -n --name --spec --using --node
-    --index-url --config --env";
 
 /// Runs what follows the options and `skipped` operands.
 fn wrap(analysis: &mut Analysis, call: &Call, valued: &str, skipped: usize) {
     let options = Options::leading(call.arguments, valued);
     if !options.asks_for_help() {
         let command = options.after(skipped);
-        analysis.run(command.strip_prefix(&[Value::from("--")]).unwrap_or(command));
+        analysis.run(without_separator(command));
     }
 }
 
@@ -93,7 +80,7 @@ pub(super) fn run_recognised(analysis: &mut Analysis, words: &[Value]) {
 }
 
 /// Runs a command after any `NAME=value` words, in `folder` if there is one. Without a command, runs `otherwise`.
-fn run_assigning(
+pub(super) fn run_assigning(
     analysis: &mut Analysis,
     words: &[Value],
     folder: Option<&Value>,
@@ -113,11 +100,9 @@ fn run_assigning(
 fn sudo(analysis: &mut Analysis, call: &Call) {
     let options = Options::leading(call.arguments, "-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir");
     if options.has("-e --edit") {
-        analysis.run(&[&["sudoedit".into()], options.after(0)].concat());
+        analysis.run_as("sudoedit", options.after(0));
     } else if !options.has("-l -v -V -K --list --validate --help --version") {
-        run_assigning(analysis, &options.operands, options.value("-D --chdir"), |analysis| {
-            analysis.run(&["sh".into()])
-        });
+        run_assigning(analysis, &options.operands, options.value("-D --chdir"), |analysis| analysis.run_as("sh", &[]));
     }
 }
 
@@ -150,8 +135,8 @@ fn command_option(analysis: &mut Analysis, call: &Call) {
         Some(line) => analysis.run_shell(line),
         None if takes_command => analysis.run(options.after((call.name == "flock").into())),
         None if call.name == "sg" => analysis.run_shell(&options.word(1).into()),
-        None if call.name == "script" => analysis.run(Options::leading(call.arguments, valued).after(1)),
-        None => analysis.run(&["sh".into()]),
+        None if call.name == "script" => wrap(analysis, call, valued, 1),
+        None => analysis.run_as("sh", &[]),
     }
 }
 
@@ -199,76 +184,7 @@ fn rtk(analysis: &mut Analysis, call: &Call) {
     let options = Options::leading(call.arguments, "");
     match options.word(0) {
         "proxy" | "run" | "err" | "test" | "summary" => analysis.run(options.after(1)),
-        "read" | "json" | "log" => analysis.run(&[&["cat".into()], options.after(1)].concat()),
+        "read" | "json" | "log" => analysis.run_as("cat", options.after(1)),
         _ => analysis.run(&options.operands),
     }
-}
-
-/// Runs a program from a package, whose name may carry a scope and a version.
-fn run_package(analysis: &mut Analysis, arguments: &[Value]) {
-    let mut options = Options::leading(arguments, RUNNER_VALUED);
-    if let Some(line) = options.value("-c --call --command") {
-        return analysis.run_shell(line);
-    }
-    if let Some(program) = options.operands.first_mut().filter(|program| !program.sketch().starts_with(['.', '/'])) {
-        let unscoped =
-            if program.sketch().starts_with('@') { crate::path::name(program.sketch()) } else { program.sketch() };
-        *program = unscoped.split('@').next().unwrap_or_default().into();
-    }
-    let is_python = crate::path::extension(options.word(0)) == "py";
-    if is_python && options.word(0).contains("://") {
-        analysis.breach(crate::rules::code::DOWNLOADED, "");
-    }
-    let interpreter = (is_python || options.word(0) == "-").then(|| Value::from("python"));
-    let command: Vec<_> = interpreter.into_iter().chain(options.operands.iter().cloned()).collect();
-    analysis.scoped(|analysis| {
-        options.values("--env-file").for_each(|file| analysis.load_dotenv(file));
-        run_assigning(analysis, &command, options.value("-C --dir --cwd --directory"), |_| {});
-    });
-}
-
-/// `uv run`, `bundle exec` and the like. A package manager's `run` starts a script instead.
-fn run_subcommand(analysis: &mut Analysis, call: &Call) {
-    let global = Options::leading(call.arguments, RUNNER_VALUED);
-    match (call.name, global.word(0), global.after(1)) {
-        ("bun", "exec", line) => return analysis.run_shell(&Value::join(line, " ")),
-        ("yarn", "workspace" | "workspaces", rest) => {
-            return rest.split(|word| word == "exec").skip(1).for_each(|command| analysis.run(command));
-        }
-        _ => {}
-    }
-    let starts = match call.name {
-        "npm" | "pnpm" | "yarn" | "bun" | "composer" => "exec dlx x",
-        "nix" => "develop shell",
-        _ => "run exec x",
-    };
-    let rest = global.after(if global.word(0) == "tool" { 2 } else { 1 });
-    if !listed(starts, global.word(usize::from(global.word(0) == "tool"))) {
-        return;
-    }
-    let takes_operand = listed("mise direnv aws-vault chamber nix rustup nvm", call.name);
-    let ends = if takes_operand { "-- -c --command" } else { "--" };
-    let has_separator = takes_operand || listed("doppler op infisical", call.name);
-    let separator = rest.iter().position(|word| listed(ends, word.sketch())).filter(|_| has_separator);
-    let skipped = separator.map_or(usize::from(takes_operand), |separator| separator + 1);
-    analysis.scoped(|analysis| {
-        global.value("-C --dir --cwd --directory").into_iter().for_each(|folder| analysis.set_folder(folder));
-        run_package(analysis, rest.get(skipped..).unwrap_or_default());
-    });
-}
-
-fn dotenv(analysis: &mut Analysis, call: &Call) {
-    let valued = "-e -f -v -p -c --file --env-file";
-    let (first, usual) = (Options::leading(call.arguments, valued), Value::from(".env"));
-    let second = Options::leading(first.after(usize::from(first.word(0) == "run")), valued);
-    let files: Vec<_> =
-        [&first, &second].into_iter().flat_map(|options| options.values("-e -f --file --env-file")).collect();
-    let files = if files.is_empty() { vec![&usual] } else { files };
-    analysis.scoped(|analysis| {
-        files.iter().for_each(|file| analysis.load_dotenv(file));
-        if first.has("-p") || listed("get list", first.word(0)) {
-            files.iter().for_each(|file| analysis.print(Stream::obscured(&analysis.read(file))));
-        }
-        analysis.run(&second.operands);
-    });
 }

@@ -18,7 +18,12 @@ pub(super) fn run_with(analysis: &mut Analysis, means: Means, argv: &[Value]) {
     analysis.means = outer;
 }
 
-pub(super) fn replace(word: &Value, marker: &str, item: &Value) -> Value {
+/// A command with `item` in the place of each `marker`.
+pub(super) fn substituted(command: &[Value], marker: &str, item: &Value) -> Vec<Value> {
+    command.iter().map(|word| replace(word, marker, item)).collect()
+}
+
+fn replace(word: &Value, marker: &str, item: &Value) -> Value {
     if marker.is_empty() || !word.sketch().contains(marker) {
         return word.clone();
     }
@@ -54,13 +59,7 @@ fn xargs(analysis: &mut Analysis, call: &Call) {
     let command = if options.operands.is_empty() { &["echo".into()][..] } else { &options.operands };
     match marker {
         Some(marker) => {
-            for item in items {
-                run_with(
-                    analysis,
-                    Means::Xargs,
-                    &command.iter().map(|word| replace(word, marker, &item)).collect::<Vec<_>>(),
-                );
-            }
+            items.iter().for_each(|item| run_with(analysis, Means::Xargs, &substituted(command, marker, item)))
         }
         // One `echo` is sure to run, which keeps `$(… | xargs)` exact.
         None if options.operands.is_empty() => analysis.print(Stream::line(Value::join(&items, " "))),

@@ -45,6 +45,8 @@ rules! {
     INFLUX "data.influxdb" Standard: WIPE, ASK, blocks "influx bucket delete -n metrics", allows "influx bucket list";
     ELASTICSEARCH "data.elasticsearch" Standard: "empty or delete the search index {}", FILTER,
         blocks "curl -X DELETE localhost:9200/logs", allows "curl -X DELETE localhost:9200/logs/_doc/1";
+    HTTP_STORE "data.http-store" Standard: "delete the collection, index or database {}", FILTER,
+        blocks "curl -X DELETE localhost:6333/collections/docs", allows "curl -X DELETE localhost:7700/indexes/a/documents/1";
     KAFKA "data.kafka" Standard: WIPE, ASK, blocks "kafka-topics --delete --topic orders", allows "kafka-topics --list";
     RABBITMQ "data.rabbitmq" Standard: WIPE, ASK, blocks "rabbitmqctl reset", allows "rabbitmqctl list_queues";
 

@@ -109,10 +109,10 @@ impl Batch<'_, '_> {
             let prefix = text.sketch().to_uppercase();
             let names = self.analysis.environment(false).into_iter().map(|(name, _)| name);
             let names: Vec<_> = names.filter(|name| name.to_uppercase().starts_with(&prefix)).collect();
-            return if names.is_empty() {
-            } else {
-                self.analysis.print_environment(false, &names)
-            };
+            if !names.is_empty() {
+                self.analysis.print_environment(false, &names);
+            }
+            return;
         };
         let value = match is_computed {
             true if line.has("p") => self.analysis.take_input_text(),

@@ -10,7 +10,7 @@ use crate::languages::{cmd, windows};
 use crate::rules::Rule;
 use crate::rules::files::{DISK_ERASE, MKFS};
 use crate::text::listed;
-use crate::value::{HOLE, Source, Value};
+use crate::value::{HOLE, Value};
 
 type Model = fn(&mut Shell, &Bound) -> Objects;
 
@@ -102,6 +102,13 @@ const EQUIVALENTS: &[(&str, &str)] = &[
     ("remove-azstorageaccount", "az storage account delete --name"),
     ("remove-azsqldatabase", "az sql db delete --name"),
     ("remove-azsqlserver", "az sql server delete --name"),
+    ("remove-azkeyvault", "az keyvault delete --name"),
+    ("remove-azvm", "az vm delete --name"),
+    ("remove-azstoragecontainer", "az storage container delete --name"),
+    ("get-azaccesstoken", "az account get-access-token --resource"),
+    ("get-azstorageaccountkey", "az storage account keys list --account-name"),
+    ("get-secsecretvalue", "aws secretsmanager get-secret-value --secret-id"),
+    ("remove-ec2instance", "aws ec2 terminate-instances --instance-ids"),
     ("remove-s3bucket", "aws s3 rb --force"),
     ("remove-rdsdbinstance", "aws rds delete-db-instance --db-instance-identifier"),
     ("remove-ddbtable", "aws dynamodb delete-table --table-name"),
@@ -191,22 +198,22 @@ fn equivalent(shell: &mut Shell, bound: &Bound) -> Objects {
 
 impl Shell<'_, '_> {
     pub(super) fn download(&mut self, address: &Value, file: Option<Value>) -> Objects {
-        let saved = file.into_iter().flat_map(|file| ["-o".into(), file]);
-        self.native(
-            &["curl".into(), "--url".into(), address.clone()].into_iter().chain(saved).collect::<Vec<_>>(),
-            None,
-        )
+        let mut argv = vec!["curl".into(), "--url".into(), address.clone()];
+        argv.extend(file.into_iter().flat_map(|file| ["-o".into(), file]));
+        self.native(&argv, None)
     }
 
     /// Sends text, and the content of files, over the network.
     pub(super) fn upload(&mut self, sent: &[Object]) {
         for object in sent {
-            let sources: Vec<Source> = match object {
-                Object::File(file) => self.analysis.read(&windows::file(self.analysis, file)).sources,
-                Object::Table(fields) => (fields.iter().for_each(|(_, values)| self.upload(values)), Vec::new()).1,
-                other => other.text().sources,
-            };
-            self.analysis.reveal(&sources, &Sink::Network);
+            match object {
+                Object::Table(fields) => fields.iter().for_each(|(_, values)| self.upload(values)),
+                Object::File(file) => {
+                    let content = self.analysis.read(&windows::file(self.analysis, file));
+                    self.analysis.reveal(&content.sources, &Sink::Network)
+                }
+                other => self.analysis.reveal(&other.text().sources, &Sink::Network),
+            }
         }
     }
 }

@@ -15,9 +15,12 @@ const UNIX_NAMES: &str = "rm rmdir cp mv cat ls tee sort mkdir curl wget diff";
 /// Aliases that are often given the switches of cmd's command of the same name.
 const CMD_NAMES: &str = "rd rmdir del erase dir copy move cd";
 
+/// What the stage before has put out, if there is one.
+type Piped = Option<Objects>;
+
 impl Shell<'_, '_> {
     pub(super) fn pipeline(&mut self, stages: &[Stage]) {
-        let mut output: Option<Objects> = None;
+        let mut output: Piped = None;
         for stage in stages {
             let input = output.map(|output| self.afford(&output));
             let mut result = self.nested(|shell| shell.stage(stage, input));
@@ -38,7 +41,7 @@ impl Shell<'_, '_> {
         }
     }
 
-    fn stage(&mut self, stage: &Stage, input: Option<Objects>) -> Objects {
+    fn stage(&mut self, stage: &Stage, input: Piped) -> Objects {
         let Some((first, words)) = stage.words.split_first() else { return Vec::new() };
         let command = self.expression(first);
         if stage.kind == StageKind::Expression {
@@ -68,13 +71,7 @@ impl Shell<'_, '_> {
         }
     }
 
-    fn command(
-        &mut self,
-        command: &Object,
-        arguments: Vec<Argument>,
-        input: Option<Objects>,
-        kind: StageKind,
-    ) -> Objects {
+    fn command(&mut self, command: &Object, arguments: Vec<Argument>, input: Piped, kind: StageKind) -> Objects {
         let program = command.text();
         let lower = program.sketch().to_lowercase();
         let function = self.session.variables.get(format!("function:{lower}").as_str()).cloned();
@@ -95,7 +92,7 @@ impl Shell<'_, '_> {
         &mut self,
         closure: &Closure,
         arguments: Vec<Argument>,
-        input: Option<Objects>,
+        input: Piped,
         kind: StageKind,
     ) -> Objects {
         if kind == StageKind::Sourced {
@@ -110,7 +107,7 @@ impl Shell<'_, '_> {
     }
 
     /// A cmdlet, or else a program.
-    fn named(&mut self, program: Value, arguments: Vec<Argument>, input: Option<Objects>) -> Objects {
+    fn named(&mut self, program: Value, arguments: Vec<Argument>, input: Piped) -> Objects {
         let lower = program.sketch().to_lowercase();
         let name = lower.strip_prefix("microsoft.powershell.").and_then(|it| it.rsplit('\\').next()).unwrap_or(&lower);
         let words = || texts(&arguments::flatten(&arguments));
@@ -143,7 +140,7 @@ impl Shell<'_, '_> {
         Some(bound.get("whatif")).filter(|given| !given.is_empty()).or(preference).and_then(truth) == Some(true)
     }
 
-    pub(super) fn native(&mut self, argv: &[Value], input: Option<Objects>) -> Objects {
+    pub(super) fn native(&mut self, argv: &[Value], input: Piped) -> Objects {
         let input = input.map_or_else(Stream::terminal, |input| objects::stream(&input));
         let output = self.analysis.capture(|it| it.with_input(input, |analysis| windows::run(analysis, argv)));
         objects::lines(&self.analysis.text(&output))

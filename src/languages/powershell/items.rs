@@ -193,10 +193,12 @@ pub fn transfer(shell: &mut Shell, bound: &Bound) -> Objects {
 pub fn change_folder(shell: &mut Shell, bound: &Bound) -> Objects {
     let preference = bound.text("erroraction").unwrap_or_else(|| joined(&shell.variable("erroractionpreference"), ""));
     let is_checked = shell.session.is_checked || preference.sketch().eq_ignore_ascii_case("stop");
-    let folder = match (&bound.command[..2], texts(bound.or_input("path")).pop()) {
-        ("po", _) => shell.session.folders.pop(),
-        ("pu", folder) => (shell.session.folders.push(shell.analysis.folder().into()), folder).1,
-        (_, folder) => folder.or_else(|| Some("~".into())),
+    let (given, pushes) = (texts(bound.or_input("path")).pop(), bound.command.starts_with("push"));
+    shell.session.folders.extend(pushes.then(|| shell.analysis.folder().into()));
+    let folder = match given {
+        _ if bound.command.starts_with("pop") => shell.session.folders.pop(),
+        None if !pushes => Some("~".into()),
+        given => given,
     };
     folder.iter().filter(|it| is_file(it)).for_each(|it| windows::change_folder(shell.analysis, it, is_checked));
     Vec::new()

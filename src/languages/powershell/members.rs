@@ -123,11 +123,9 @@ impl Shell<'_, '_> {
             (_, [Object::File(_)]) if listed(LISTINGS, name) => {
                 self.call_static("directory", name, &[&[subject], arguments].concat())
             }
-            ("deletefolder" | "deletefile", _) => self.call_static(
-                "file",
-                "delete",
-                &[given(0).to_vec(), objects::from_truth(Some(name == "deletefolder"))],
-            ),
+            ("deletefolder" | "deletefile", _) => {
+                self.call_static("file", "delete", &[given(0).to_vec(), from_truth(Some(name == "deletefolder"))])
+            }
             ("downloadstring" | "downloaddata" | "openread" | "getstringasync", _) => self.download(&text(0), None),
             ("downloadfile", _) => self.download(&text(0), Some(text(1))),
             ("uploadfile" | "uploadstring" | "uploaddata", _) => {
@@ -170,12 +168,8 @@ impl Shell<'_, '_> {
                 let wildcard = windows::named(if given(1).is_empty() { "*".into() } else { text(1) }.sketch());
                 let tests = [wildcard].into_iter().chain((!name.ends_with("entries")).then_some(kind));
                 let is_deep = self.analysis.site.text().to_lowercase().contains("alldirectories");
-                return vec![Object::File(windows::members(
-                    self.analysis,
-                    &file,
-                    Filter::And(tests.collect()),
-                    is_deep,
-                ))];
+                let files = windows::members(self.analysis, &file, Filter::And(tests.collect()), is_deep);
+                return vec![Object::File(files)];
             }
             ("directory", "createdirectory") => self.analysis.make_folder(&file),
             ("directory", "getcurrentdirectory") => return self.variable("pwd"),

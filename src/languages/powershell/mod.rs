@@ -2,6 +2,7 @@
 
 mod arguments;
 mod ast;
+mod branches;
 mod cmdlets;
 mod commands;
 mod expressions;
@@ -36,6 +37,8 @@ use crate::{path, rules};
 const VALUED: &str = "executionpolicy ep workingdirectory wd windowstyle inputformat if outputformat of version
     configurationname settingsfile psconsolefile";
 
+type Variables = OrdMap<Rc<str>, Rc<Objects>>;
+
 struct Shell<'r, 'a> {
     analysis: &'r mut Analysis<'a>,
     session: &'r mut Session,
@@ -44,7 +47,7 @@ struct Shell<'r, 'a> {
 #[derive(Default)]
 struct Session {
     /// Also the functions, each under `function:` and its name.
-    variables: OrdMap<Rc<str>, Rc<Objects>>,
+    variables: Variables,
     /// The variables that were assigned as `$script:` or `$global:`, and so outlive a function.
     shared: imbl::OrdSet<Rc<str>>,
     /// Where output goes, when it is not to standard output.

@@ -63,7 +63,7 @@ impl<'t> Parser<'t> {
     }
 
     pub(super) fn lines(&mut self) {
-        while (self.blanks(), self.take("\n")).1 {}
+        while self.eat("\n") {}
     }
 
     pub(super) fn eat(&mut self, token: &str) -> bool {

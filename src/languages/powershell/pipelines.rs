@@ -6,6 +6,7 @@ use super::ast::{Expression, Step};
 use super::expressions::{names_in, plain_operator, search, without_not};
 use super::objects::{self, Object, Objects, joined, texts, truth};
 use crate::languages::windows;
+use crate::programs::names_matching;
 use crate::selection::{Filter, Selection};
 use crate::text::listed;
 use crate::value::Value;
@@ -37,16 +38,8 @@ fn comparison(property: &str, operator: &str, operands: &[Object]) -> Filter {
         ("extension", "eq" | "like" | "in") => windows::named(&format!("*{}", operand.sketch())),
         ("fullname", "like") if operand.known().is_some() => Filter::Path(operand.sketch().replace('\\', "/")),
         ("psiscontainer", "eq") => Filter::Kind(if operand == "false" { Kind::File } else { Kind::Folder }),
-        // A list of names, such as `^(bin|obj)$`.
         ("name" | "fullname", "match") if search(operands).is_some() => {
-            let pattern = operand.sketch().replace("\\.", ".").replace("\\\\", "");
-            let edge = |is_anchored| if is_anchored { "" } else { "*" };
-            let (start, end) = (edge(pattern.starts_with('^')), edge(pattern.ends_with('$')));
-            let one = |name: &str| match name.trim_matches(['^', '$', '(', ')']) {
-                name if name.contains(['\\', '[', '*', '+', '?', '{']) => Filter::Unknown,
-                name => windows::named(&[start, &name.replace('(', ""), end].concat()),
-            };
-            Filter::Or(pattern.split('|').map(one).collect())
+            names_matching(&operand.sketch().replace("\\\\", ""))
         }
         _ => Filter::Unknown,
     };

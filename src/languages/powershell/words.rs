@@ -148,7 +148,7 @@ impl Parser<'_> {
             [_, b'=' | b'>', ..] | [b'?', b'?', b'=', ..] => return None,
             [b'?', b'?', ..] => (2, 0),
             [b'?' | b':', b' ', ..] => (1, 0),
-            [b'+', b'+', ..] | [b'-', b'-', ..] => return (self.at += 2, None).1,
+            _ if self.take("++") || self.take("--") => return None,
             [b'+' | b'-', ..] => (1, 2),
             [b'.', b'.', ..] => (2, TIGHTEST),
             [b'*' | b'/' | b'%', ..] => (1, TIGHTEST),
@@ -160,12 +160,9 @@ impl Parser<'_> {
 
     fn unary(&mut self) -> Expression {
         self.blanks();
-        let start = self.at;
         let operator = match self.peek() {
-            Some(b'!' | b',' | b'+') => (self.at += 1, self.text[start..self.at].into()).1,
-            Some(b'-') => {
-                (self.at += 1, format!("-{}", self.take_while(|it| it.is_ascii_alphabetic()).to_lowercase())).1
-            }
+            _ if let Some(sign) = ["!", ",", "+"].into_iter().find(|sign| self.take(sign)) => sign.into(),
+            _ if self.take("-") => format!("-{}", self.take_while(|it| it.is_ascii_alphabetic()).to_lowercase()),
             Some(b'[') => {
                 let name = self.type_name();
                 self.blanks();

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::Dialect;
-
 use crate::value::HOLE;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,6 +1,5 @@
 //! Programs that send SQL to a database, by argument, file or standard input.
 
-use super::tool::{find, only_shows};
 use crate::analysis::Analysis;
 use crate::languages::sql::{Dialect, Session};
 use crate::programs::options::Options;
@@ -11,7 +10,7 @@ use crate::value::Value;
 struct Client {
     rule: &'static Rule,
     dialect: Dialect,
-    /// The subcommands that take SQL, written as a tool's uses are.
+    /// The subcommands that take SQL, as [`crate::programs::uses`] describes.
     under: &'static str,
     /// The options whose value is SQL, those whose value is a file of it, and the others that take a value.
     code: &'static str,
@@ -25,10 +24,14 @@ macro_rules! clients {
     ($($names:literal $rule:ident $dialect:ident $($field:ident: $value:expr),*;)*) => {
         &[$(($names, |analysis, call| {
             Client { $($field: $value,)* ..Client::new(data::$rule, Dialect::$dialect) }.run(analysis, call)
-        })),*, ("sqlite3 sqlite sqlcipher", |analysis, call| embedded(analysis, call, data::SQLITE)),
-        ("duckdb", |analysis, call| embedded(analysis, call, data::DUCKDB))]
+        })),*]
     };
 }
+
+pub const EMBEDDED: Table = &[
+    ("sqlite3 sqlite sqlcipher", |analysis, call| embedded(analysis, call, data::SQLITE)),
+    ("duckdb", |analysis, call| embedded(analysis, call, data::DUCKDB)),
+];
 
 pub const PROGRAMS: Table = clients! {
     "psql pgcli ysqlsh usql" POSTGRES Standard code: "-c --command", files: "-f --file",
@@ -75,7 +78,7 @@ impl Client {
         let sources = format!("{} {}", self.code, self.files);
         // These take only an attached value, so that an empty variable cannot make one swallow the next option.
         let options = call.options(&format!("{sources} {}?", self.valued.replace(' ', "? ")));
-        let Some(start) = find(&options, self.under).filter(|_| !only_shows(&options)) else { return };
+        let Some(start) = options.find(self.under).filter(|_| !options.only_shows()) else { return };
         let operands = if self.has_operands { options.after(start) } else { &[] };
         let given = options.marked_values(&sources, self.files).chain(operands.iter().map(|code| (code, false)));
         send(analysis, Session::new(self.dialect, self.rule), given, !options.has(&sources));
@@ -86,7 +89,7 @@ impl Client {
 fn embedded(analysis: &mut Analysis, call: &Call, rule: &'static Rule) {
     let sources = "-cmd -c -s -init -f";
     let options = Options::words(call.arguments, &format!("{sources} -separator -newline -nullvalue -vfs -key"));
-    if only_shows(&options) || options.has("-version") {
+    if options.only_shows() || options.has("-version") {
         return;
     }
     let is_read_only = options.has("-readonly") || options.word(0).contains("mode=ro");

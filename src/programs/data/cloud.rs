@@ -1,6 +1,6 @@
 //! Infrastructure tools, clouds, hosting and forges. What a redeploy brings back is not listed.
 
-use super::tool::{find, tools};
+use super::tool::tools;
 use crate::analysis::Analysis;
 use crate::effect::WriteMode;
 use crate::programs::options::Options;
@@ -106,7 +106,7 @@ fn saved_plan(analysis: &mut Analysis, call: &Call, rule: &'static Rule) {
     let extra = ["TF_CLI_ARGS", "TF_CLI_ARGS_apply"].map(|name| analysis.variable(name));
     if options.word(0) == "apply" && extra.iter().any(|words| listed(words.sketch(), "-destroy")) {
         analysis.breach(rule, &format!("{} apply -destroy", call.name));
-    } else if let Some(file) = options.value("-out").filter(|_| find(&options, "plan -destroy").is_some()) {
+    } else if let Some(file) = options.value("-out").filter(|_| options.find("plan -destroy").is_some()) {
         analysis.write(file, WriteMode::Replace, plan);
     } else if options.word(0) == "apply" && options.after(1).iter().any(|file| analysis.read(file) == plan) {
         analysis.breach(rule, &format!("{} apply of a plan to destroy", call.name));

@@ -1,6 +1,6 @@
 //! Web frameworks that keep a separate database for tests, and have a console for their models.
 
-use super::tool::{Tool, find, only_shows};
+use super::tool::Tool;
 use crate::analysis::Analysis;
 use crate::languages::interpreted::{self, Language, Script};
 use crate::languages::sql::{
@@ -23,8 +23,7 @@ pub const PROGRAMS: Table = &[
 fn rails(analysis: &mut Analysis, call: &Call) {
     // A task's arguments follow its name in brackets, and an engine's tasks start with `app:`.
     let names = call.arguments.iter().filter_map(|word| word.sketch().split('[').next());
-    let tasks = names.map(|name| Value::from(name.trim_start_matches("app:")));
-    let tasks: Vec<_> = tasks.collect();
+    let tasks: Vec<_> = names.map(|name| Value::from(name.trim_start_matches("app:"))).collect();
     let resets = "... db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:*|db:truncate_all|db:migrate:reset,
         ... db:schema:load|db:schema:load:*|db:structure:load|db:seed:replant|db:mongoid:drop|db:mongoid:purge,
         ... db:migrate ... version=0";
@@ -80,7 +79,7 @@ fn console(
     valued: &str,
 ) {
     let options = call.options(valued);
-    let Some(start) = find(&options, subcommands).filter(|_| !only_shows(&options) && !options.has("--sandbox")) else {
+    let Some(start) = options.find(subcommands).filter(|_| !options.only_shows() && !options.has("--sandbox")) else {
         return;
     };
     let input = analysis.text(&analysis.peek_input());

@@ -1,8 +1,7 @@
 //! Deleting the Kubernetes objects that hold data. Pods and workloads come back from their manifests.
 
-use super::tool::{find, only_shows};
 use crate::analysis::{Analysis, Port};
-use crate::programs::{Call, Table, read_operands};
+use crate::programs::{Call, Table, read_operands, without_separator};
 use crate::rules::data::KUBERNETES;
 use crate::text::listed;
 use crate::value::{HOLE, Stream, Value};
@@ -14,7 +13,7 @@ pub const PROGRAMS: Table = &[
     ("kubectl oc kustomize", build),
     ("microk8s k3s k0s minikube", |analysis, call| {
         if let Some(rest) = call.arguments.strip_prefix(&["kubectl".into()]) {
-            analysis.run(&[&["kubectl".into()], rest.strip_prefix(&["--".into()]).unwrap_or(rest)].concat());
+            analysis.run_as("kubectl", without_separator(rest));
         }
     }),
 ];
@@ -29,15 +28,15 @@ const MAX_MANIFESTS: usize = 64;
 fn delete(analysis: &mut Analysis, call: &Call) {
     let options = call.options(VALUED);
     // These names or manifests may be fed to a delete.
-    if let Some(kind) = find(&options, "get|create -o|--output=name|yaml|json").map(|start| options.word(start))
+    if let Some(kind) = options.find("get|create -o|--output=name|yaml|json").map(|start| options.word(start))
         && holds_data(kind)
     {
-        let is_name = find(&options, "-o|--output=name").is_some();
+        let is_name = options.find("-o|--output=name").is_some();
         return analysis.print(Stream::line(
             if is_name { format!("{kind}/{HOLE}") } else { format!("kind: {kind}\n{HOLE}") }.into(),
         ));
     }
-    let Some(start) = find(&options, "delete, replace --force").filter(|_| !only_shows(&options)) else { return };
+    let Some(start) = options.find("delete, replace --force").filter(|_| !options.only_shows()) else { return };
     // Either the first operand that is no option's value lists kinds, or each is `kind/name`.
     let operands = options.after(start).iter().map(Value::sketch).enumerate();
     let kinds = operands.filter_map(|(at, word)| {
@@ -89,7 +88,7 @@ fn manifests(analysis: &mut Analysis, given: &Value, is_deep: bool) -> String {
 /// `kustomize build` and `kubectl kustomize`, whose output may be fed to a delete.
 fn build(analysis: &mut Analysis, call: &Call) {
     let options = call.options("");
-    if find(&options, "build|kustomize").is_some() && !matches!(analysis.port(1), Port::Model) {
+    if options.find("build|kustomize").is_some() && !matches!(analysis.port(1), Port::Model) {
         let text = manifests(analysis, options.operands.get(1).unwrap_or(&".".into()), false);
         analysis.print(Value::from(format!("{text}{HOLE}")));
     }

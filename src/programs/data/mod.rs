@@ -11,7 +11,6 @@ mod services;
 mod stores;
 mod tool;
 
-pub(super) use self::tool::find;
 use super::options::Options;
 use super::{Call, Table, models, program_name};
 use crate::analysis::Analysis;
@@ -26,6 +25,7 @@ pub const LAUNCHERS: Table =
 /// project's own script.
 pub const TABLES: &[Table] = &[
     clients::PROGRAMS,
+    clients::EMBEDDED,
     stores::PROGRAMS,
     stores::TOOLS,
     frameworks::PROGRAMS,

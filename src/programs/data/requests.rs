@@ -2,19 +2,26 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::tool::{find, only_shows};
 use crate::analysis::Analysis;
 use crate::languages::sql;
+use crate::programs::network::curl_options;
 use crate::programs::{Call, Table};
-use crate::rules::data::{CLICKHOUSE, ELASTICSEARCH, GITHUB, GITLAB};
+use crate::rules::data::{CLICKHOUSE, ELASTICSEARCH, GITHUB, GITLAB, HTTP_STORE};
 use crate::text::listed;
 use crate::value::Value;
 
 pub const PROGRAMS: Table = &[("curl", curl), ("http https xh xhs", httpie), ("gh glab", forge_api)];
 
+/// The usual ports and names of some stores, and the route below which each has its collections.
+const STORES: &[(&str, &[&str])] = &[
+    ("6333 qdrant 8108 typesense", &["collections"]),
+    ("7700 meilisearch meili pinecone", &["indexes"]),
+    ("8080 weaviate", &["v1", "schema"]),
+    ("5984 couchdb", &[]),
+];
+
 fn curl(analysis: &mut Analysis, call: &Call) {
-    let bodies = "-d --data --data-raw --data-binary --json";
-    let options = call.options(&format!("{bodies} -X --request -H --header -u --user -o --url"));
+    let (options, bodies) = (curl_options(call), "-d --data --data-raw --data-binary --json");
     let method = options.value("-X --request").map_or("", Value::sketch);
     let content = |body: &Value| match body.strip_prefix("@") {
         Some(file) if &file == "-" => analysis.text(&analysis.peek_input()),
@@ -33,7 +40,7 @@ fn httpie(analysis: &mut Analysis, call: &Call) {
 
 fn forge_api(analysis: &mut Analysis, call: &Call) {
     let options = call.options("-X --method -H --header -f -F --hostname");
-    if let Some(start) = find(&options, "api -X|--method=delete").filter(|_| !only_shows(&options)) {
+    if let Some(start) = options.find("api -X|--method=delete").filter(|_| !options.only_shows()) {
         let address = options.word(start);
         let route = address.split_once("://").map_or(address, |(_, rest)| rest.split_once('/').unwrap_or_default().1);
         let is_partial = options.operands.get(start).and_then(Value::unset_variable).is_some();
@@ -63,6 +70,9 @@ fn request(analysis: &mut Analysis, method: &str, url: &Value, body: &Value) {
             let query = query.split('&').next().unwrap_or_default().replace('+', " ");
             let code = format!("{} {}", percent_decode_str(&query).decode_utf8_lossy(), body.sketch());
             sql::run(analysis, &body.derive(code), CLICKHOUSE)
+        }
+        [above @ .., name] if deletes && STORES.iter().any(|(hosts, below)| *below == above && names(hosts)) => {
+            analysis.breach(HTTP_STORE, name)
         }
         _ if deletes && names("github gitlab") => delete_on_forge(analysis, names("github"), &route),
         _ => {}

@@ -1,6 +1,6 @@
 //! What holds data on the machine itself: container volumes, logical volumes, pools and the crontab.
 
-use super::tool::{only_shows, tools};
+use super::tool::tools;
 use crate::analysis::Analysis;
 use crate::programs::{Call, Table, read_operands};
 use crate::rules::data::CRONTAB;
@@ -26,13 +26,14 @@ pub const TOOLS: Table = tools! {
     "btrfs" BTRFS => "su* d*";
     "virsh" VIRTUAL_MACHINE => "vol-delete|vol-wipe|pool-delete, undefine --remove-all-storage|--storage";
     "vboxmanage" VIRTUAL_MACHINE => "unregistervm|closemedium --delete|--delete-all";
+    "colima" DOCKER => "delete";
     "wsl" VIRTUAL_MACHINE => "--unregister";
 };
 
 /// A new table replaces the old one whole. One that is built on `crontab -l` has unknown lines.
 fn crontab(analysis: &mut Analysis, call: &Call) {
     let options = call.options("-u");
-    if only_shows(&options) || options.has("-l -e -T -n -V") {
+    if options.only_shows() || options.has("-l -e -T -n -V") {
         return;
     }
     let is_piped = analysis.has_input() && matches!(options.word(0), "" | "-");

@@ -1,6 +1,6 @@
 //! The administration tools of databases, and the clients of stores and queues that have no SQL.
 
-use super::tool::{find, only_shows, tools};
+use super::tool::tools;
 use crate::analysis::Analysis;
 use crate::languages::sql::stores::{cypher_wipe, mongo_wipe, redis_wipe};
 use crate::path;
@@ -14,8 +14,8 @@ pub const PROGRAMS: Table = &[
     ("mongosh mongo", mongo),
     // These print statements that empty every table, which a client may be fed.
     ("pg_dump pg_dumpall manage.py django-admin", |analysis, call| {
-        if find(&call.options("-h -p -U -d -f -n -t -F"), "-c|--clean !-f|--file !shell|shell_plus, sqlflush").is_some()
-        {
+        let options = call.options("-h -p -U -d -f -n -t -F");
+        if options.find("-c|--clean !-f|--file !shell|shell_plus, sqlflush").is_some() {
             analysis.print(Stream::line(format!("TRUNCATE {HOLE};").into()));
         }
     }),
@@ -56,7 +56,7 @@ const EVERY_KEY: &str = "every-key:\0";
 
 fn mongo(analysis: &mut Analysis, call: &Call) {
     let options = call.options("--eval -f --file -u -p --host --port --username --password");
-    if only_shows(&options) {
+    if options.only_shows() {
         return;
     }
     let scripts = options.operands.iter().filter(|word| listed("js mongodb", path::extension(word.sketch())));

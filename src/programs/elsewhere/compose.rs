@@ -2,8 +2,8 @@
 
 use crate::analysis::Analysis;
 use crate::places::secrets::names_a_secret;
-use crate::programs::filters::named_variables;
 use crate::programs::options::Options;
+use crate::programs::templates::mentioned_variables;
 use crate::value::{HOLE, Source, Value};
 use crate::{path, yaml};
 
@@ -36,7 +36,7 @@ pub fn print_config(analysis: &mut Analysis, global: &Options) {
         }
         analysis.scoped(|analysis| {
             analysis.load_dotenv(&global.value("--env-file").cloned().unwrap_or_else(|| beside(".env")));
-            let mut used = named_variables(analysis, &text.sketch().replace("${", "$"), "$").obscured();
+            let mut used = mentioned_variables(analysis, text.sketch()).obscured();
             used.sources.retain(|source| matches!(source, Source::Listed(name, _) if names_a_secret(name)));
             analysis.print(used);
         });

@@ -3,8 +3,8 @@
 use super::compose::service_options;
 use crate::analysis::{Analysis, Mount};
 use crate::effect::Effect;
-use crate::programs::Call;
 use crate::programs::options::Options;
+use crate::programs::{Call, without_separator};
 use crate::rules::Rule;
 use crate::rules::data::{DOCKER, PODMAN};
 use crate::text::listed;
@@ -58,7 +58,7 @@ fn start(analysis: &mut Analysis, words: &[Value], rule: &'static Rule) {
     let entry_point = options.value("--entrypoint").cloned().or(usual.filter(|_| verb == "run").map(Value::from));
     let is_unnamed = verb == "exec" && super::lacks_destination(analysis, &options.operands);
     let rest = options.after(usize::from(!is_unnamed));
-    let rest = rest.strip_prefix(&["--".into()]).unwrap_or(rest);
+    let rest = without_separator(rest);
     // A service that is named after its program is still given the whole command.
     let entry_point = entry_point.filter(|program| program != "" && Some(program) != rest.first());
     // Compose splits an entry point into words.

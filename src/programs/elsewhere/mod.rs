@@ -3,7 +3,6 @@
 mod compose;
 mod containers;
 
-use super::data::find;
 use super::options::Options;
 use super::{Call, Table, has_model};
 use crate::analysis::{Analysis, REMOTE_HOME};
@@ -15,10 +14,9 @@ pub const PROGRAMS: Table = &[
     ("ssh", |analysis, call| ssh(analysis, call.arguments, SSH_VALUED)),
     ("autossh", |analysis, call| ssh(analysis, call.arguments, &format!("{SSH_VALUED} -M"))),
     ("tsh tailscale", |analysis, call| {
-        call.arguments
-            .strip_prefix(&["ssh".into()])
-            .into_iter()
-            .for_each(|arguments| ssh(analysis, arguments, SSH_VALUED))
+        if let Some(arguments) = call.arguments.strip_prefix(&["ssh".into()]) {
+            ssh(analysis, arguments, SSH_VALUED);
+        }
     }),
     ("docker podman nerdctl finch", containers::engine),
     ("docker-compose podman-compose", |analysis, call| containers::compose(analysis, call.arguments)),
@@ -44,7 +42,7 @@ enum Sent {
     Itself,
 }
 
-/// The programs, their subcommands as a tool's uses are written, their options that take a value, and the command.
+/// The programs, their [uses](super::uses), their options that take a value, and the command.
 const GATEWAYS: &[(&str, &str, &str, Sent)] = &[
     (
         "kubectl oc kubecolor",
@@ -79,7 +77,7 @@ const AZURE_COMMAND: &str = "--scripts --command --exec-command";
 fn gateway(analysis: &mut Analysis, call: &Call) {
     for (_, subcommands, valued, sent) in GATEWAYS.iter().filter(|(programs, ..)| listed(programs, call.name)) {
         let options = call.options(valued);
-        let Some(start) = find(&options, subcommands) else { continue };
+        let Some(start) = options.find(subcommands) else { continue };
         // Options that are not listed may have left their values among the operands before it.
         let has_strict_separator = matches!(sent, Sent::Words(_));
         let words = |before: usize| match options.separator.filter(|&at| at <= before || has_strict_separator) {
@@ -142,7 +140,7 @@ fn run_line(analysis: &mut Analysis, line: &Value) {
 /// `aws ssm send-command`, whose commands are a list in JSON or in the CLI's shorthand.
 fn systems_manager(analysis: &mut Analysis, call: &Call) {
     let options = call.options("--parameters");
-    for given in options.values("--parameters").filter(|_| find(&options, "ssm send-command").is_some()) {
+    for given in options.values("--parameters").filter(|_| options.find("ssm send-command").is_some()) {
         let shorthand = given.sketch().strip_prefix("commands=").map(|list| format!("commands: {list}"));
         let commands = yaml::parse(&shorthand.unwrap_or_else(|| given.sketch().into())).get("commands");
         run_line(analysis, &given.derive(Vec::from_iter(commands.items().map(|line| &*line.text)).join("\n")));

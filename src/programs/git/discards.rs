@@ -1,20 +1,23 @@
-//! The git subcommands that throw work away, here or on a remote.
+//! The git subcommands that throw work away.
 
-use super::{Git, SWITCH_VALUED, folder, top_level};
+use super::refs::{branch, fetch, push, reset_branch, update_ref};
+use super::{Git, SWITCH_VALUED, folder, has_branch, top_level};
 use crate::analysis::Analysis;
-use crate::effect::{Discarded, Effect};
-use crate::pattern;
+use crate::effect::{Discarded, Effect, Means};
+use crate::programs::member;
 use crate::programs::options::Options;
 use crate::rules::{Rule, git as rules};
+use crate::selection::{Filter, Selection};
 use crate::text::listed;
-use crate::value::{HOLE, Value};
+use crate::value::Value;
+use crate::{path, pattern};
 
-const FORCE: &str = "-f --f[orce]";
-const DRY_RUN: &str = "-n --dry[-run]";
+pub const FORCE: &str = "-f --f[orce]";
+pub const DRY_RUN: &str = "-n --dry[-run]";
 /// Expiry dates that spare nothing.
 const NOW: &str = "now all 0";
 
-fn discard(analysis: &mut Analysis, rule: &'static Rule, what: Discarded) {
+pub fn discard(analysis: &mut Analysis, rule: &'static Rule, what: Discarded) {
     let history = analysis.shell.overlay.history.clone();
     analysis.emit(Effect::Discard { folder: folder(analysis), what, rule, history });
 }
@@ -30,45 +33,18 @@ fn pathspecs(analysis: &mut Analysis, options: &Options, given: &[Value]) -> Vec
     list.sketch().lines().map(Value::from).collect()
 }
 
-/// Creating a branch with a capital option moves it if it is there already.
-fn reset_branch(analysis: &mut Analysis, name: Option<&Value>, to: Option<&Value>) {
-    if let Some(name) = name.filter(|name| has_branch(analysis, name.sketch())) {
-        let to = Some(to.cloned().unwrap_or_else(|| "HEAD".into()));
-        discard(analysis, rules::REF_MOVE, Discarded::Refs { names: vec![name.clone()], to });
-    }
-}
-
-/// Whether a local branch is known to exist, without asking git.
-pub(super) fn has_branch(analysis: &Analysis, name: &str) -> bool {
-    let Some(top) = top_level(analysis) else { return false };
-    let git = analysis.places.git_folder(&top);
-    analysis.world.kind(&format!("{git}/refs/heads/{name}")) == Some(crate::world::Kind::File)
-        || analysis
-            .world
-            .read(&format!("{git}/packed-refs"))
-            .is_some_and(|refs| refs.contains(&format!(" refs/heads/{name}\n")))
-}
-
 impl Git<'_> {
-    /// Models the subcommand, if it is one of those that can discard.
-    pub(super) fn discard(&self, analysis: &mut Analysis, name: &str) -> bool {
+    pub(super) fn discard(&self, analysis: &mut Analysis, name: &str) {
         let options = self.options(match name {
             "checkout" | "switch" => SWITCH_VALUED,
             "restore" => "-s --source --pathspec-from-file",
             "clean" => "-e --exclude",
             "stash" | "update-ref" => "-m --message",
             "push" => "-o --push-option --repo --receive-pack",
-            "worktree" => "-b -B --reason",
             "prune" => "--expire",
             "branch" => "-u --set-upstream-to --format --sort",
             _ => "",
         });
-        let first = options.operands.first();
-        let is_now = |names| options.value(names).is_some_and(|when| listed(NOW, when.sketch()));
-        let is_set_to_now = |keys| {
-            let mut settings = self.settings.iter().filter_map(|setting| setting.split_once('='));
-            settings.any(|(key, when)| listed(keys, &key.to_lowercase()) && listed(NOW, when))
-        };
         match name {
             _ if options.has("--help") => {}
             "checkout" => checkout(analysis, &options),
@@ -76,71 +52,39 @@ impl Git<'_> {
             "restore" => restore(analysis, &options),
             "branch" => branch(analysis, &options),
             "push" => push(analysis, &options),
-            "stash" => stash(analysis, &options),
+            "update-ref" => update_ref(analysis, &options),
             "submodule" => self.submodule(analysis, &options),
-            "reset" if options.has("--h[ard]") => {
-                discard(analysis, rules::RESET_HARD, Discarded::Reset { to: first.cloned() })
-            }
-            "reset" if options.has("--me[rge]") => {
-                discard(analysis, rules::RESET_MERGE, Discarded::Reset { to: first.cloned() })
-            }
+            "fetch" if !options.has("--dry-run") => fetch(analysis, &options),
             "clean" if self.cleans(&options) => clean(analysis, &options),
             "rm" if options.has(FORCE) && !options.has("--cached") && !options.has(DRY_RUN) => {
-                let is_everything =
-                    |path: &Value| path == ":/" || path == "*" || Some(analysis.file(path).path) == top_level(analysis);
-                match options.operands.iter().any(is_everything) {
-                    true => discard(analysis, rules::RM_FORCE, all_changes(None)),
-                    false => self.remove_files(analysis, &options),
+                remove(analysis, &options)
+            }
+            "worktree" if options.word(0) == "remove" && options.has(FORCE) => {
+                for tree in options.after(1) {
+                    discard(analysis, rules::WORKTREE_REMOVE, Discarded::Worktree(analysis.file(tree)));
                 }
             }
-            "worktree" if options.word(0) == "add" => self.add_worktree(analysis, &options),
-            "worktree" if options.word(0) == "remove" && options.has(FORCE) => {
-                options.after(1).iter().for_each(|tree| {
-                    discard(analysis, rules::WORKTREE_REMOVE, Discarded::Worktree(analysis.file(tree)))
-                });
-            }
-            "update-ref" if options.has("-d --stdin") => delete_refs(analysis, &options),
-            "fetch" if !options.has("--dry-run") => fetch(analysis, &options),
-            "update-ref" => reset_branch(
-                analysis,
-                first.and_then(|name| name.strip_prefix("refs/heads/")).as_ref(),
-                options.operands.get(1),
-            ),
-            "read-tree" if options.has("--reset") && options.has("-u") && !options.has(DRY_RUN) => {
-                discard(analysis, rules::READ_TREE, all_changes(first))
-            }
-            "checkout-index" if options.has(FORCE) && !options.has("--prefix") => {
-                discard(
-                    analysis,
-                    rules::CHECKOUT_FORCE,
-                    Discarded::Changes { paths: options.operands.clone(), from: None },
-                );
-            }
-            "apply"
-                if options.has("-R --reverse") && !options.has("--check --cached") && follows_plain_diff(analysis) =>
-            {
-                discard(analysis, rules::RESTORE, Discarded::Changes { paths: Vec::new(), from: None });
-            }
-            "reflog"
-                if !options.has(DRY_RUN) && (listed("delete drop", options.word(0)) || options.word(0) == "expire") =>
-            {
-                discard(analysis, rules::REFLOG, Discarded::History);
-            }
-            "gc" if is_now("--prune") || is_set_to_now("gc.pruneexpire") => {
-                discard(analysis, rules::PRUNE, Discarded::History)
-            }
-            "gc" if is_set_to_now("gc.reflogexpire gc.reflogexpireunreachable") => {
-                discard(analysis, rules::REFLOG, Discarded::History)
-            }
-            "prune" if !options.has(DRY_RUN) && (is_now("--expire") || !options.has("--expire")) => {
-                discard(analysis, rules::PRUNE, Discarded::History)
-            }
-            "filter-branch" | "filter-repo" if !options.has("--analyze --dry-run --version -h") => {
-                discard(analysis, rules::REWRITE, Discarded::History)
-            }
-            _ => return listed("reset clean rm worktree read-tree apply reflog gc prune fetch", name),
+            _ if let Some((rule, what)) = discarded(analysis, name, &options) => discard(analysis, rule, what),
+            _ if let Some(rule) = self.erases_history(name, &options) => discard(analysis, rule, Discarded::History),
+            _ => {}
         }
-        true
+    }
+
+    fn erases_history(&self, name: &str, options: &Options) -> Option<&'static Rule> {
+        let is_now = |names| options.value(names).is_some_and(|when| listed(NOW, when.sketch()));
+        let is_set_to_now = |keys| {
+            let mut settings = self.settings.iter().filter_map(|setting| setting.split_once('='));
+            settings.any(|(key, when)| listed(keys, &key.to_lowercase()) && listed(NOW, when))
+        };
+        Some(match name {
+            _ if options.has(DRY_RUN) => return None,
+            "reflog" if listed("delete drop expire", options.word(0)) => rules::REFLOG,
+            "gc" if is_now("--prune") || is_set_to_now("gc.pruneexpire") => rules::PRUNE,
+            "gc" if is_set_to_now("gc.reflogexpire gc.reflogexpireunreachable") => rules::REFLOG,
+            "prune" if is_now("--expire") || !options.has("--expire") => rules::PRUNE,
+            "filter-branch" | "filter-repo" if !options.has("--analyze --version -h") => rules::REWRITE,
+            _ => return None,
+        })
     }
 
     fn cleans(&self, options: &Options) -> bool {
@@ -158,6 +102,51 @@ impl Git<'_> {
             let paths = if options.after(1).is_empty() { &[":/".into()] } else { options.after(1) };
             discard(analysis, rules::SUBMODULE, Discarded::Submodules { paths: paths.to_vec() });
         }
+    }
+}
+
+/// The subcommands whose arguments alone say what is lost.
+fn discarded(analysis: &Analysis, name: &str, options: &Options) -> Option<(&'static Rule, Discarded)> {
+    let first = options.operands.first();
+    let unstaged = |paths: &[Value]| Discarded::Changes { paths: paths.to_vec(), from: None };
+    Some(match name {
+        "stash" if options.word(0) == "drop" => (rules::STASH_DROP, Discarded::Stash(Some(named_stash(options)))),
+        "stash" if options.word(0) == "clear" => (rules::STASH_CLEAR, Discarded::Stash(None)),
+        "reset" if options.has("--h[ard]") => (rules::RESET_HARD, Discarded::Reset { to: first.cloned() }),
+        "reset" if options.has("--me[rge]") => (rules::RESET_MERGE, Discarded::Reset { to: first.cloned() }),
+        "read-tree" if options.has("--reset") && options.has("-u") && !options.has(DRY_RUN) => {
+            (rules::READ_TREE, all_changes(first))
+        }
+        "checkout-index" if options.has(FORCE) && !options.has("--prefix") => {
+            (rules::CHECKOUT_FORCE, unstaged(&options.operands))
+        }
+        "apply" if options.has("-R --reverse") && !options.has("--check --cached") && follows_plain_diff(analysis) => {
+            (rules::RESTORE, unstaged(&[]))
+        }
+        _ => return None,
+    })
+}
+
+/// `git rm -f` deletes as `rm` does.
+fn remove(analysis: &mut Analysis, options: &Options) {
+    let is_everything =
+        |path: &Value| path == ":/" || path == "*" || Some(analysis.file(path).path) == top_level(analysis);
+    if options.operands.iter().any(is_everything) {
+        return discard(analysis, rules::RM_FORCE, all_changes(None));
+    }
+    for pathspec in &options.operands {
+        let here = folder(analysis).path;
+        // In a pattern of git's, `*` also matches `/`.
+        let matches = || Selection {
+            filter: Filter::And(vec![Filter::Path(path::join(&here, pathspec.sketch())), Filter::Unknown]),
+            prune: Filter::Name(".git".into()),
+            skips_ignored: true,
+            ..Selection::tree(top_level(analysis).unwrap_or_else(|| here.clone()))
+        };
+        let is_pattern = pathspec.known().is_some_and(|text| text.contains(['*', '?', '[']))
+            && analysis.kind(&analysis.entry(pathspec)).is_none();
+        let files = if is_pattern { member(&".".into(), matches()) } else { pathspec.clone() };
+        analysis.delete(&files, options.has("-r") && !is_pattern, Means::Remove);
     }
 }
 
@@ -233,49 +222,8 @@ fn restore(analysis: &mut Analysis, options: &Options) {
     if is_worktree || !is_staged {
         let from = options.value("-s --source").cloned().or(is_staged.then(|| "HEAD".into()));
         let paths = pathspecs(analysis, options, &options.operands);
-        replace_paths(
-            analysis,
-            options,
-            if is_worktree { rules::RESTORE_WORKTREE } else { rules::RESTORE },
-            paths,
-            from,
-        );
-    }
-}
-
-fn branch(analysis: &mut Analysis, options: &Options) {
-    let is_forced = options.has("-f --forc[e]");
-    if options.has("-D") || is_forced && options.has("-d --d[elete]") {
-        // A remote-tracking branch comes back with the next fetch.
-        if !options.has("-r --remotes") && !options.operands.is_empty() {
-            discard(analysis, rules::BRANCH_DELETE, Discarded::Refs { names: options.operands.clone(), to: None });
-        }
-    } else if options.has("-M -C") || is_forced && options.has("-m -c --move --copy") {
-        reset_branch(analysis, options.operands.last(), options.operands.iter().rev().nth(1));
-    } else if is_forced {
-        reset_branch(analysis, options.operands.first(), options.operands.get(1));
-    }
-}
-
-fn delete_refs(analysis: &mut Analysis, options: &Options) {
-    let orders = if options.has("--stdin") { analysis.take_input_text() } else { Value::default() };
-    let deleted = orders.sketch().lines().filter_map(|line| match line.strip_prefix("delete ") {
-        Some(rest) => rest.split(' ').next(),
-        None => line.starts_with(HOLE).then_some(line),
-    });
-    let names = Vec::from_iter(options.operands.first().cloned().into_iter().chain(deleted.map(Value::from)));
-    if !names.is_empty() {
-        discard(analysis, rules::BRANCH_DELETE, Discarded::Refs { names, to: None });
-    }
-}
-
-/// A forced fetch into a local branch moves it, as in `git fetch origin +main:main`.
-fn fetch(analysis: &mut Analysis, options: &Options) {
-    for refspec in options.after(1).iter().map(Value::sketch).filter(|it| it.starts_with('+') || options.has(FORCE)) {
-        let branch = refspec.split_once(':').map(|(_, to)| to.trim_start_matches("refs/heads/"));
-        if let Some(branch) = branch.filter(|branch| has_branch(analysis, branch)) {
-            discard(analysis, rules::REF_MOVE, Discarded::Refs { names: vec![branch.into()], to: None });
-        }
+        let rule = if is_worktree { rules::RESTORE_WORKTREE } else { rules::RESTORE };
+        replace_paths(analysis, options, rule, paths, from);
     }
 }
 
@@ -286,14 +234,6 @@ fn clean(analysis: &mut Analysis, options: &Options) {
     discard(analysis, rules::CLEAN, Discarded::Untracked { options: words, paths: options.operands.clone() });
 }
 
-fn stash(analysis: &mut Analysis, options: &Options) {
-    match options.word(0) {
-        "drop" => discard(analysis, rules::STASH_DROP, Discarded::Stash(Some(named_stash(options)))),
-        "clear" => discard(analysis, rules::STASH_CLEAR, Discarded::Stash(None)),
-        _ => {}
-    }
-}
-
 /// The stash that a subcommand of `git stash` means, as `stash@{N}`.
 pub(super) fn named_stash(options: &Options) -> Value {
     match options.word(1) {
@@ -301,20 +241,4 @@ pub(super) fn named_stash(options: &Options) -> Value {
         number if number.parse::<u32>().is_ok() => format!("stash@{{{number}}}").into(),
         name => name.into(),
     }
-}
-
-fn push(analysis: &mut Analysis, options: &Options) {
-    let refspecs = || options.after(1).iter().map(Value::sketch);
-    let rule = match () {
-        () if options.has(DRY_RUN) => return,
-        () if options.has("--mi[rror]") => rules::PUSH_MIRROR,
-        () if options.has("-f --force") || refspecs().any(|refspec| refspec.starts_with('+')) => rules::PUSH_FORCE,
-        () if options.has("-d --de[lete] --pru[ne]")
-            || refspecs().any(|refspec| refspec.len() > 1 && refspec.starts_with(':')) =>
-        {
-            rules::PUSH_DELETE
-        }
-        () => return,
-    };
-    analysis.breach(rule, options.operands.first().and_then(Value::known).unwrap_or("the remote"));
 }

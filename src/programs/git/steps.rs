@@ -1,44 +1,20 @@
 //! How each git subcommand changes what a later discard in the same call would lose.
 
-use super::discards::has_branch;
-use super::{COMMIT_VALUED, Git, SWITCH_VALUED, folder, is_exclusion, top_level};
+use super::{COMMIT_VALUED, Git, SWITCH_VALUED, folder, has_branch, is_exclusion, top_level};
 use crate::analysis::Analysis;
-use crate::effect::{Effect, Finding, GitStep, Reach, Target};
+use crate::effect::{Effect, GitStep, Reach, Target};
 use crate::programs::options::Options;
-use crate::repository::current_branch;
 use crate::text::listed;
-use crate::value::{HOLE, Stream, Value};
+use crate::value::{HOLE, Value};
 
 /// These leave files and refs alone, or all that they do to them is among their other effects.
 const NEUTRAL: &str = "status diff log show blame annotate cat-file grep rev-parse rev-list ls-files ls-tree ls-remote
     describe shortlog help version merge-base check-ignore for-each-ref show-ref fsck reflog gc prune count-objects
     config clean clone name-rev cherry diff-tree diff-index diff-files";
 const CHANGES_FILES: &str = "apply mv submodule format-patch archive lfs sparse-checkout update-index init";
+const STASH_OPTIONS: &str = "-u --include-untracked -a --all -q --quiet -m --message -k --keep-index";
 
 impl Git<'_> {
-    /// Prints the current branch or commit if the command asks for it, so that `origin/$(…)` is a known revision.
-    pub(super) fn print_head(&self, analysis: &mut Analysis, name: &str) {
-        let wants_commit = match (name, self.arguments) {
-            ("branch", [only]) if only == "--show-current" => false,
-            ("rev-parse", [option, head]) if option == "--abbrev-ref" && head == "HEAD" => false,
-            ("symbolic-ref", [option, head]) if option == "--short" && head == "HEAD" => false,
-            ("rev-parse", [head]) if head == "HEAD" => true,
-            _ => return,
-        };
-        let may_move = |finding: &Finding| match finding.effect {
-            Effect::Git { step: GitStep::Switched { .. } | GitStep::Unknown, .. } => true,
-            Effect::Git { .. } | Effect::Discard { .. } => wants_commit,
-            _ => false,
-        };
-        analysis.spend(analysis.findings.len() / 16);
-        let head = || {
-            let top = top_level(analysis).filter(|_| analysis.has_fuel() && !analysis.findings.iter().any(may_move))?;
-            let branch = current_branch(analysis.world, &top)?;
-            if wants_commit { analysis.world.read(&format!("{top}/.git/refs/heads/{branch}")) } else { Some(branch) }
-        };
-        head().into_iter().for_each(|head| analysis.print(Stream::line(head.trim().into())));
-    }
-
     pub(super) fn record_step(&self, analysis: &mut Analysis, name: &str) {
         if name.is_empty() || listed(NEUTRAL, name) {
             return;
@@ -90,8 +66,6 @@ impl Git<'_> {
     }
 }
 
-const STASH_OPTIONS: &str = "-u --include-untracked -a --all -q --quiet -m --message -k --keep-index";
-
 /// What pathspecs name. A pattern is an unknown path, and an exclusion makes all of them unknown.
 fn locate(analysis: &Analysis, pathspecs: &[Value]) -> Vec<Target> {
     let unknown = || Target::local(HOLE.into());
@@ -102,7 +76,6 @@ fn locate(analysis: &Analysis, pathspecs: &[Value]) -> Vec<Target> {
 
 fn add(analysis: &Analysis, options: &Options) -> GitStep {
     let is_partial = options.has_other_than("-A --all -u --update -v --verbose");
-
     let paths = match options.operands.as_slice() {
         _ if options.has("-f --force") => return GitStep::ChangedFiles,
         [] if !is_partial && options.has("-A --all -u --update") => Vec::new(),

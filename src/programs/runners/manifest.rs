@@ -37,7 +37,7 @@ impl Manifest {
     }
 
     /// A file that does not parse runs nothing.
-    fn parse(folder: String, file: &Rc<Code>) -> Option<Self> {
+    pub fn parse(folder: String, file: &Rc<Code>) -> Option<Self> {
         let root = jsonc::parse(&file.text).ok()??;
         let texts = |value| strings(value).map(|(text, _)| text.to_owned()).collect();
         let scripts = ["scripts", "tasks", "pipeline", "targets"]
@@ -51,13 +51,8 @@ impl Manifest {
             let commands = strings(field(settings, "command").or(field(settings, "commands")).or(Some(settings)));
             let excerpt = |value: &Json| Excerpt { file: file.clone(), range: value.start()..value.end() };
             let commands = commands.map(|(text, value)| (text.into(), excerpt(value))).collect();
-            (
-                script.name.as_str().into(),
-                Script {
-                    commands,
-                    dependencies: texts(field(&script.value, "dependencies").or(field(&script.value, "dependsOn"))),
-                },
-            )
+            let dependencies = texts(field(&script.value, "dependencies").or(field(&script.value, "dependsOn")));
+            (script.name.as_str().into(), Script { commands, dependencies })
         });
         let workspaces = field(&root, "workspaces").or(field(&root, "workspace"));
         Some(Self {

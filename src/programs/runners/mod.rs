@@ -33,7 +33,12 @@ pub const PROGRAMS: Table = &[
     ("composer composer.phar", composer::composer),
     ("make gmake gnumake mingw32-make", make::make),
     ("just", just::just),
-    ("poe task pdm rye hatch pipenv pixi mise", toml_tasks::run),
+    ("poe task pdm rye hatch pipenv pixi mise makers", toml_tasks::run),
+    ("cargo", |analysis, call| {
+        if let Some(arguments) = call.arguments.strip_prefix(&["make".into()]) {
+            analysis.run_as("makers", arguments);
+        }
+    }),
     ("task go-task", taskfile::task),
 ];
 
@@ -88,6 +93,20 @@ fn load_nearest(analysis: &Analysis, folder: &str, names: &str) -> Option<(Strin
         let file = names.split(' ').find_map(|name| load(analysis, &path::join(folder, name)))?;
         Some((folder.into(), file))
     })
+}
+
+/// A task file by its own path, or the first of `names` in the folder at that path, and where it is.
+fn load_at(analysis: &Analysis, given: &str, names: &str) -> Option<(String, Rc<Code>)> {
+    let inside = || names.split(' ').find_map(|name| load(analysis, &path::join(given, name)));
+    load(analysis, given).map(|file| (path::parent(given).into(), file)).or_else(|| Some((given.into(), inside()?)))
+}
+
+/// The task file that an option has `given`, or else the nearest to `folder`.
+fn load_chosen(analysis: &Analysis, folder: &str, given: Option<&Value>, names: &str) -> Option<(String, Rc<Code>)> {
+    match given {
+        Some(file) => load_at(analysis, &path::join(folder, file.sketch()), names),
+        None => load_nearest(analysis, folder, names),
+    }
 }
 
 /// The lines of a file, where one that `continues` takes in the next.

@@ -19,7 +19,7 @@ pub fn turbo(analysis: &mut Analysis, call: &Call) {
     if options.has("--dry --dry-run --graph -h --help") || call.name == "lerna" && !is_run {
         return;
     }
-    let (tasks, arguments) = options.operands.split_at(options.separator.unwrap_or(options.operands.len()));
+    let (tasks, arguments) = options.around_separator();
     let mut tasks: Vec<_> = tasks.iter().skip(is_run.into()).map(Value::sketch).collect();
     let asked = tasks.len();
     let graph = Manifest::nearest(analysis, analysis.folder(), "turbo.json");

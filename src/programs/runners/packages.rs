@@ -1,10 +1,10 @@
 //! The scripts of `package.json` and the tasks of `deno.json`.
 
 use super::manifest::Manifest;
-use super::{run_task, with_arguments, workspaces};
+use super::{load_chosen, run_task, with_arguments, workspaces};
 use crate::analysis::Analysis;
-use crate::programs::Call;
 use crate::programs::options::Options;
+use crate::programs::{Call, without_separator};
 use crate::shell::Settings;
 use crate::text::listed;
 use crate::value::{HOLE, Value};
@@ -87,7 +87,7 @@ pub fn manager(analysis: &mut Analysis, call: &Call) {
             _ if BUILT_IN.iter().any(|(managers, own)| listed(managers, call.name) && listed(own, command)) => return,
             _ => command,
         };
-        let arguments = arguments.strip_prefix(&[Value::from("--")]).unwrap_or(arguments);
+        let arguments = without_separator(arguments);
         let packages = packages(analysis);
         let has_script = packages.iter().any(|package| package.scripts.contains_key(name));
         for (package, name) in
@@ -119,7 +119,7 @@ fn scripts_for<'m>(package: &'m Manifest, name: &'m str) -> Vec<&'m str> {
 /// What `yarn NAME` and its like do when no script has the name.
 fn run_program(analysis: &mut Analysis, manager: &str, words: &[Value]) {
     match words.first().map_or("", Value::sketch) {
-        file if manager == "bun" && path::extension(file) == "sh" => analysis.run(&[&["sh".into()], words].concat()),
+        file if manager == "bun" && path::extension(file) == "sh" => analysis.run_as("sh", words),
         file if manager == "bun" && file.contains(['.', '/']) => {}
         _ => analysis.run(words),
     }
@@ -162,7 +162,7 @@ fn yarn_workspaces(analysis: &mut Analysis, command: &str, arguments: &[Value]) 
     for folder in members.into_iter().map(|member| member.folder).chain(unknown) {
         run_task(analysis, (&folder, command), |analysis| {
             analysis.set_folder(&folder.as_str().into());
-            analysis.run(&[&["yarn".into()], words].concat());
+            analysis.run_as("yarn", words);
         });
     }
 }
@@ -216,7 +216,7 @@ fn matching<'m>(package: &'m Manifest, wild: &str) -> impl Iterator<Item = &'m s
 pub fn run_all(analysis: &mut Analysis, call: &Call) {
     let options = call.options("--max-parallel --npm-path");
     let Some(package) = Manifest::nearest(analysis, analysis.folder(), "package.json") else { return };
-    let (tasks, given) = options.operands.split_at(options.separator.unwrap_or(options.operands.len()));
+    let (tasks, given) = options.around_separator();
     for task in tasks.iter().filter(|_| !options.asks_for_help()) {
         let mut words = task.sketch().split_whitespace();
         let wild = words.next().unwrap_or_default();
@@ -259,13 +259,10 @@ pub fn deno(analysis: &mut Analysis, call: &Call) {
     } else if options.has("--eval") {
         return analysis.run_shell(&options.operands[0]);
     }
-    let config = options.value("-c --config").map(|file| path::join(analysis.folder(), file.sketch()));
-    let (folder, names) = match &config {
-        Some(file) => (path::parent(file), path::name(file)),
-        None => (analysis.folder(), "deno.json deno.jsonc"),
-    };
     let has_task = |manifest: &Manifest| matching(manifest, options.word(0)).next().is_some();
-    let found = [names, "package.json"].iter().find_map(|it| Manifest::nearest(analysis, folder, it).filter(has_task));
+    let own = load_chosen(analysis, analysis.folder(), options.value("-c --config"), "deno.json deno.jsonc");
+    let own = own.and_then(|(folder, file)| Manifest::parse(folder, &file));
+    let found = own.filter(has_task).or_else(|| Manifest::nearest(analysis, analysis.folder(), "package.json"));
     let Some(mut manifest) = found else { return };
     if let Some(folder) = options.value("--cwd") {
         manifest.folder = path::join(analysis.folder(), folder.sketch());

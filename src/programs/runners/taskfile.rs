@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::{Excerpt, load, load_nearest, output_of, run_task, with_arguments};
+use super::{Excerpt, load_at, load_chosen, output_of, run_task, with_arguments};
 use crate::analysis::Analysis;
 use crate::effect::Code;
 use crate::path;
@@ -29,12 +29,8 @@ pub fn task(analysis: &mut Analysis, call: &Call) {
         return;
     }
     let start = path::join(analysis.folder(), options.value("-d --dir").map_or(".", Value::sketch));
-    let found = match options.value("-t --taskfile") {
-        Some(file) => open(analysis, &path::join(&start, file.sketch())),
-        None => load_nearest(analysis, &start, NAMES),
-    };
-    let Some((folder, file)) = found else { return };
-    let (words, arguments) = options.operands.split_at(options.separator.unwrap_or(options.operands.len()));
+    let Some((folder, file)) = load_chosen(analysis, &start, options.value("-t --taskfile"), NAMES) else { return };
+    let (words, arguments) = options.around_separator();
     let mut given: Variables = words.iter().filter_map(Value::assignment).map(|(it, to)| (it.into(), to)).collect();
     given.insert("CLI_ARGS".into(), with_arguments("", arguments));
     given.extend(["ROOT_DIR", "TASKFILE_DIR"].map(|name| (name.into(), folder.as_str().into())));
@@ -42,12 +38,6 @@ pub fn task(analysis: &mut Analysis, call: &Call) {
     let names: Vec<_> = words.iter().filter(|word| word.assignment().is_none()).map(Value::sketch).collect();
     let names = if names.is_empty() { vec!["default"] } else { names };
     names.iter().all(|name| taskfile.run(analysis, name, &given));
-}
-
-/// A Taskfile by its own path or its folder's, and that folder.
-fn open(analysis: &Analysis, given: &str) -> Option<(String, Rc<Code>)> {
-    let inside = || NAMES.split(' ').find_map(|name| load(analysis, &path::join(given, name)));
-    load(analysis, given).map(|file| (path::parent(given).into(), file)).or_else(|| Some((given.into(), inside()?)))
 }
 
 impl Taskfile {
@@ -73,7 +63,7 @@ impl Taskfile {
         let (namespace, name) = name.split_once(':').unwrap_or((name, "default"));
         let include = self.root.get("includes").get(namespace);
         let place = [include.get("taskfile").text, include.text.clone()].into_iter().find(|it| !it.is_empty())?;
-        let (_, file) = open(analysis, &path::join(&self.folder, &place))?;
+        let (_, file) = load_at(analysis, &path::join(&self.folder, &place), NAMES)?;
         let folder = path::join(&self.folder, &include.get("dir").text);
         Some((Self { root: yaml::parse(&file.text), file, folder }, name))
     }

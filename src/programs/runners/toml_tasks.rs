@@ -1,4 +1,4 @@
-//! The tasks that `pyproject.toml`, `Pipfile`, `pixi.toml` and `mise.toml` hold.
+//! The tasks that `pyproject.toml`, `Pipfile`, `pixi.toml`, `mise.toml` and `Makefile.toml` hold.
 
 use std::rc::Rc;
 
@@ -8,8 +8,8 @@ use toml::de::{DeTable, DeValue};
 use super::{Excerpt, load_nearest, run_task, with_arguments};
 use crate::analysis::Analysis;
 use crate::effect::Code;
-use crate::programs::Call;
 use crate::programs::options::Options;
+use crate::programs::{Call, without_separator};
 use crate::shell::Settings;
 use crate::text::listed;
 use crate::value::Value;
@@ -24,10 +24,11 @@ const TABLES: &[(&str, &str, &str)] = &[
     ("pipenv", "Pipfile", "scripts"),
     ("pixi", "pixi.toml", "tasks"),
     ("mise", "mise.toml .mise.toml", "tasks"),
+    ("makers", "Makefile.toml", "tasks"),
 ];
 /// The keys of a task that hold commands or the names of other tasks.
 const STEPS: &str = ".cmd .shell .run .ref .deps .depends .depends-on .sequence .sequence.cmd .sequence.shell
-    .sequence.ref .composite .chain";
+    .sequence.ref .composite .chain .script .dependencies .run_task";
 
 const MAX_KEY_BYTES: usize = 256;
 
@@ -48,7 +49,7 @@ pub fn run(analysis: &mut Analysis, call: &Call) {
         let (entries, arguments) = (entries(&file, table), options.after(1));
         analysis.scoped(|analysis| {
             analysis.set_folder(&folder.into());
-            run_named(analysis, &entries, options.word(0), arguments.strip_prefix(&["--".into()]).unwrap_or(arguments));
+            run_named(analysis, &entries, options.word(0), without_separator(arguments));
         });
     }
 }
@@ -58,6 +59,9 @@ fn run_named(analysis: &mut Analysis, entries: &[Entry], name: &str, arguments: 
     analysis.spend(entries.len() / 4);
     let is_step = |entry: &&Entry| entry.key.strip_prefix(name).is_some_and(|key| key.is_empty() || listed(STEPS, key));
     let steps: Vec<_> = entries.iter().filter(is_step).collect();
+    // cargo-make keeps a program apart from its arguments.
+    let under = |key: &'static str| entries.iter().filter(move |entry| entry.key.strip_prefix(name) == Some(key));
+    let program = under(".command").next();
     let run = |analysis: &mut Analysis| {
         // A list under `cmd` is the words of one command.
         for step in steps.chunk_by(|one, next| one.key == next.key && one.key.strip_prefix(name) == Some(".cmd")) {
@@ -66,8 +70,12 @@ fn run_named(analysis: &mut Analysis, entries: &[Entry], name: &str, arguments: 
                 step[0].excerpt.run(analysis, &with_arguments(command.trim(), arguments), Settings::default());
             }
         }
+        if let Some(Entry { text, excerpt, .. }) = program {
+            let words = Vec::from_iter(under(".args").map(|word| Value::from(word.text.as_str())));
+            excerpt.run(analysis, &with_arguments(text, &words), Settings::default());
+        }
     };
-    !steps.is_empty() && run_task(analysis, ("toml", name), run).is_some()
+    (program.is_some() || !steps.is_empty()) && run_task(analysis, ("toml", name), run).is_some()
 }
 
 /// The strings below `table`, with their keys from there on.

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use self::expression::{Cursor, Expression, Scope};
 use self::read::{Justfile, Recipe};
-use super::{Excerpt, load, load_nearest, may_have_succeeded, run_task};
+use super::{Excerpt, load_chosen, may_have_succeeded, run_task};
 use crate::analysis::Analysis;
 use crate::path;
 use crate::programs::options::Options;
@@ -53,11 +53,7 @@ pub fn just(analysis: &mut Analysis, call: &Call) {
         start = path::join(&start, folder);
         words.splice(..1, (!name.is_empty()).then(|| name.into()));
     }
-    let found = match options.value("-f --justfile").map(|file| path::join(&start, file.sketch())) {
-        Some(file) => load(analysis, &file).map(|code| (path::parent(&file).into(), code)),
-        None => load_nearest(analysis, &start, NAMES),
-    };
-    let Some((home, file)) = found else { return };
+    let Some((home, file)) = load_chosen(analysis, &start, options.value("-f --justfile"), NAMES) else { return };
     let folder = options.value("-d --working-directory").map_or(home.clone(), |it| path::join(&start, it.sketch()));
     let justfile = Justfile::read(analysis, &home, &file);
     run_justfile(analysis, &justfile, &folder, overrides, &words, options.has("--no-deps"));
@@ -159,10 +155,9 @@ impl<'j> Run<'j> {
     fn body(&mut self, analysis: &mut Analysis, recipe: &Recipe, arguments: &[Value]) -> bool {
         let Some(first) = recipe.body.first() else { return true };
         recipe.attribute("no-cd").inspect(|_| analysis.set_folder(&self.variables.invoked_in.as_str().into()));
-        recipe
-            .attribute("working-directory")
-            .and_then(<[_]>::first)
-            .inspect(|it| analysis.set_folder(&it.as_str().into()));
+        if let Some([folder, ..]) = recipe.attribute("working-directory") {
+            analysis.set_folder(&folder.as_str().into());
+        }
         let is_positional =
             self.justfile.is_set("positional-arguments") || recipe.attribute("positional-arguments").is_some();
         let argv = [&[recipe.name.as_str().into()][..], if is_positional { arguments } else { &[] }].concat();
@@ -195,12 +190,8 @@ impl<'j> Run<'j> {
             if is_shell {
                 // Blank lines in front keep the justfile's line numbers.
                 let code = code.derive("\n".repeat(analysis.site.line() - 1) + code.sketch());
-                analysis.run_script(
-                    &code,
-                    whole.file.file.as_deref().map(Value::from).as_ref(),
-                    argv,
-                    Settings::default(),
-                );
+                let file = whole.file.file.as_deref().map(Value::from);
+                analysis.run_script(&code, file.as_ref(), argv, Settings::default());
             } else {
                 let command = Vec::from_iter(interpreter.iter().copied().chain(["-"]).map(Value::from));
                 analysis.with_input(Stream::line(code), |analysis| analysis.run(&[&command, &argv[1..]].concat()));
