@@ -2,8 +2,8 @@
 
 use serde_json::Value as Json;
 
-use crate::redact::{MARK, redact};
-use crate::text::listed;
+use crate::redact::{MARK, reads_a_secret, redact};
+use crate::text::{counted, listed};
 
 /// Parts of the names of input fields that say where or how a tool works, and not what it writes.
 const TELLING: &str = "path file dir folder uri url glob pattern source dest target mode flavor shell_id _name scope";
@@ -13,7 +13,7 @@ const MAX_VALUE_BYTES: usize = 1000;
 
 /// A command of at most about `limit` bytes, with a note where it was cut.
 pub fn command(text: &str, limit: usize) -> String {
-    let text = without_written_heredocs(text);
+    let text = without_private_heredocs(text);
     let kept = &text[..text.floor_char_boundary(limit)];
     match text.len() - kept.len() {
         0 => redact(kept),
@@ -39,7 +39,8 @@ impl Pruner {
             Json::Object(variables) if key == "env" => {
                 let keep = |(name, value): (&String, &Json)| {
                     let assignment = format!("{name}='{}'", value.as_str().unwrap_or_default());
-                    let is_plain = assignment.len() <= MAX_VALUE_BYTES && redact(&assignment) == assignment;
+                    let is_plain =
+                        value.is_string() && assignment.len() <= MAX_VALUE_BYTES && redact(&assignment) == assignment;
                     (name.clone(), if is_plain { value.clone() } else { MARK.into() })
                 };
                 variables.iter().take(room).map(keep).collect()
@@ -61,15 +62,15 @@ impl Pruner {
     }
 }
 
-/// Replaces the body of each heredoc that goes into a file with a count of its lines.
-fn without_written_heredocs(text: &str) -> String {
+/// Replaces the body of each heredoc that goes into a file, or to a program that reads a secret, with a count of its lines.
+fn without_private_heredocs(text: &str) -> String {
     let (mut kept, mut lines) = (String::new(), text.split_inclusive('\n'));
     while let Some(line) = lines.next() {
         kept += line;
-        let Some(delimiter) = written_heredoc(line) else { continue };
+        let Some(delimiter) = private_heredoc(line) else { continue };
         let Some(count) = lines.clone().position(|line| line.trim() == delimiter) else { break };
         if count > 0 {
-            kept += &format!("[{count} line{} left out]\n", if count == 1 { "" } else { "s" });
+            kept += &format!("[{} left out]\n", counted(count, "line"));
             lines.nth(count - 1);
         }
     }
@@ -77,11 +78,12 @@ fn without_written_heredocs(text: &str) -> String {
     kept
 }
 
-fn written_heredoc(line: &str) -> Option<&str> {
+fn private_heredoc(line: &str) -> Option<&str> {
     let (_, after) = line.split_once("<<")?;
     let delimiter = after.trim_start_matches(['-', ' ', '\\', '\'', '"']);
     let delimiter = delimiter.split(|c: char| c.is_whitespace() || "'\";|&<>)".contains(c)).next()?;
     let has = |programs| line.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| listed(programs, word));
     let writes = has("tee patch apply apply_patch sponge dd") || has("cat") && line.contains('>');
-    (writes && !delimiter.is_empty()).then_some(delimiter)
+    let is_private = writes || reads_a_secret(line);
+    (is_private && !delimiter.is_empty()).then_some(delimiter)
 }

@@ -50,6 +50,29 @@ const COMMANDS: &[&str] = &[
     "security unlock-keychain -p «swordfish» build.keychain",
     "echo «hunter2» | docker login --password-stdin",
     "echo «'hunter2'» | sudo -S apt update",
+    "echo «root:hunter2» | chpasswd; echo -e «\"new\\nnew\"» | sudo passwd al; echo done | wc",
+    "docker exec app sh -c 'echo «root:hunter2» | chpasswd && id'",
+    "ssh host \"echo «'a|b'» | sudo -S reboot\"",
+    "printf «%s aHVudGVy» | base64 -d |\n docker login --password-stdin",
+    "(echo «new; echo new») | smbpasswd -s -a al; yes «new» | passwd al",
+    "chpasswd <<< '«al:hunter2»'; sudo -S id <<<«hunter2»; wc <<< words",
+    "echo ready || gh auth login; echo a | wc; docker login; echo a | tee src/login/b",
+    "htpasswd -b /etc/nginx/users al «hunter2» 2>/dev/null && htpasswd -c users al",
+    "docker run --entrypoint htpasswd httpd:2 -Bbn «al» «'a b'» > users",
+    "sh -c 'htpasswd -cb users al \\\n  «hunter2»' && ls; htpasswd -nb al \"$PW\"",
+    "htpasswd -b users al $(pick) && htpasswd -b users al \"$(pick it)\" # of al",
+    "useradd -p $(openssl passwd -6 «hunter2») al; mosquitto_passwd -b users al «hunter2»",
+    "rabbitmqctl -n node add_user al «hunter2»; rabbitmqctl set_user_tags al admin",
+    "net user al «hunter2» /add; net user al /delete; wpa_passphrase home «hunter2»",
+    "ConvertTo-SecureString «\"hunter2\"» -AsPlainText -Force",
+    "redis-cli -h cache AUTH «al» «hunter2»; mc alias set s3 https://example.com «al» «hunter2»",
+    "cargo login «abc»; cargo test login flow; vault operator unseal «abc»; ngrok config add-authtoken «abc»",
+    "pulumi config set db «hunter2» --secret; pulumi config set region eu",
+    "sqlplus -S scott/«p@ss»@db:1521/shop @sql/a.sql; sqlplus / as sysdba",
+    "git config --global github.token «abc»; nmcli dev wifi connect home password «hunter2»",
+    "snmpwalk -v2c -c «hunter2» host; ldappasswd -w «old» -s «new»; dotnet nuget push a.nupkg -k «abc»",
+    "'tool' '--password' '«hunter2»' '--token' '--verbose'; 'htpasswd' '-nb' 'al' «'hunter2'»",
+    "python -c \"run(['sshpass', '-p', '«hunter2»', 'ssh', 'host'])\"; grep 'password' 'a.txt'",
     "gh secret set NPM_TOKEN --body «abc»",
     "aws configure set aws_secret_access_key «abc/def»",
     "npm config set //example.com/:_authToken «abc»",
@@ -94,7 +117,7 @@ proptest! {
 
     #[test]
     fn no_text_before_a_token_hides_it(
-        before in mixed("TOKEN¦=¦:¦ ¦\"¦'¦\\¦é¦\n¦|¦echo ¦mysql ¦-p¦curl ¦-u¦https://¦@¦$¦-----BEGIN¦-----¦-----END¦Cookie¦login¦--with-token¦<<<¦x"),
+        before in mixed("TOKEN¦=¦:¦ ¦\"¦'¦\\¦é¦\n¦|¦echo ¦mysql ¦-p¦curl ¦-u¦https://¦@¦$¦-----BEGIN¦-----¦-----END¦Cookie¦login¦--with-token¦<<<¦(¦) |¦htpasswd -nb ¦sqlplus ¦/¦x"),
     ) {
         let token = "ghp_0123456789abcdefABCDEF";
         let redacted = redact(&format!("{before} {token}"));
