@@ -2,7 +2,7 @@
 //!
 //! Nothing is deleted, because that could join two harmless halves into a marker.
 
-use super::hazards::{Hazards, LOOK_BEHIND_BYTES, Search, Sight};
+use super::hazards::{Hazards, LOOK_BEHIND_BYTES, Sight};
 use super::{Fence, first_character};
 
 /// What can be said of the input that has not come yet.
@@ -70,8 +70,8 @@ impl Escaper {
         let text = self.window.as_slice();
         let (mut next, mut stop, mut unsettled) = (self.settled, text.len(), None);
         self.holds_text = false;
-        let mut search = Search::default();
-        while let Some(at) = self.hazards.next_suspect(text, next, &mut search) {
+        let mut search = self.hazards.search(text);
+        while let Some(at) = search.next_suspect(next) {
             next = at + 1;
             match (self.hazards.inspect(text, at, pace == Pace::Ended), pace) {
                 (Sight::Plain, _) | (Sight::UnfinishedShape, Pace::Ended) => {}

@@ -5,6 +5,7 @@ mod escape;
 mod hazards;
 mod limit;
 mod run;
+mod search;
 mod shapes;
 
 use std::fmt;
@@ -84,20 +85,11 @@ impl Fence {
 /// The character that starts `text` and its length. A byte that starts none counts as one U+FFFD.
 #[inline(always)]
 fn first_character(text: &[u8]) -> Option<(char, usize)> {
-    let bits = |byte: u8, mask: u8, shift: u32| u32::from(byte & mask) << shift;
-    let more = |byte: u8, shift: u32| if continues_character(byte) { bits(byte, 0x3f, shift) } else { u32::MAX };
-    let (code, length) = match *text {
-        [] => return None,
-        [first @ ..0x80, ..] => return Some((first.into(), 1)),
-        [first @ 0xc0..0xe0, second, ..] => (bits(first, 0x1f, 6) | more(second, 0), 2),
-        [first @ 0xe0..0xf0, second, third, ..] => (bits(first, 0x0f, 12) | more(second, 6) | more(third, 0), 3),
-        [first @ 0xf0..0xf8, second, third, fourth, ..] => {
-            (bits(first, 0x07, 18) | more(second, 12) | more(third, 6) | more(fourth, 0), 4)
-        }
-        _ => (u32::MAX, 1),
+    let character = match *text.first()? {
+        ascii @ ..0x80 => Some(ascii.into()),
+        first => text.get(..first.leading_ones() as usize).and_then(|bytes| str::from_utf8(bytes).ok()?.chars().next()),
     };
-    let character = char::from_u32(code).filter(|character| character.len_utf8() == length);
-    Some(character.map_or((char::REPLACEMENT_CHARACTER, 1), |character| (character, length)))
+    Some(character.map_or((char::REPLACEMENT_CHARACTER, 1), |character| (character, character.len_utf8())))
 }
 
 fn continues_character(byte: u8) -> bool {

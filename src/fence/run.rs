@@ -73,7 +73,11 @@ fn start(relay: &mut Relay, job: &Job) -> io::Result<()> {
         Job::Program(name, arguments) => (name.to_string_lossy(), relay.spawn(Command::new(name).args(arguments))),
     };
     started.map_err(|error| {
-        let cause = if error.kind() == ErrorKind::NotFound { "command not found".into() } else { error.to_string() };
+        let cause = match error.kind() {
+            ErrorKind::NotFound if name.contains(' ') => "command not found (a shell line needs -c)".into(),
+            ErrorKind::NotFound => "command not found".into(),
+            _ => error.to_string(),
+        };
         io::Error::new(error.kind(), format!("{}: {cause}", printable(&name, 200)))
     })
 }

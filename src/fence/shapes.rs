@@ -118,8 +118,7 @@ fn our_name(cursor: Cursor, loose: bool) -> Match {
             return Ok(cursor.at);
         }
         cursor.skip(is_padding)?;
-        require(cursor.take(is_colon)? || has_ascii && loose && cursor.take_text(">>>")?)?;
-        Ok(cursor.at)
+        if cursor.take(is_colon)? { Ok(cursor.at) } else { require(has_ascii && loose).and(cursor.close()) }
     };
     let names = ["STDOUT", "STDERR", "EXIT"].into_iter().flat_map(|name| [named("", name), named("END", name)]);
     names.fold(Err(Miss::Different), either)
@@ -128,8 +127,8 @@ fn our_name(cursor: Cursor, loose: bool) -> Match {
 /// The rest of `<<<NAME:ID>>>`, whatever the name and the id.
 fn any_name(mut cursor: Cursor) -> Match {
     let is_word = |character: char| character.is_alphanumeric() || matches!(character, '_' | '-');
-    require(cursor.skip(is_word)? && cursor.take(is_colon)? && cursor.skip(is_word)? && cursor.take_text(">>>")?)?;
-    Ok(cursor.at)
+    require(cursor.skip(is_word)? && cursor.take(is_colon)? && cursor.skip(is_word)?)?;
+    cursor.close()
 }
 
 /// A table of look-alikes is never finished, so any letter of another alphabet may stand for any Latin one.
@@ -184,9 +183,9 @@ impl Cursor<'_> {
         Ok(taken)
     }
 
-    fn take_text(&mut self, expected: &str) -> Result<bool, Miss> {
-        self.at += literal(&self.text[self.at..], expected.as_bytes(), u8::eq)?;
-        Ok(true)
+    /// Ends a marker, if its closing brackets come next.
+    fn close(self) -> Match {
+        Ok(self.at + literal(&self.text[self.at..], b">>>", u8::eq)?)
     }
 
     /// Steps over all the characters that fit, and tells whether there were any.

@@ -156,13 +156,14 @@ fn the_status_is_the_commands() {
     fs::write(home.path("plain"), "echo no").unwrap();
     fs::write(home.path("bare"), "exit $1").unwrap();
     fs::set_permissions(home.path("bare"), fs::Permissions::from_mode(0o755)).unwrap();
-    let cases: [(&[&str], i32, &str); 9] = [
+    let cases: [(&[&str], i32, &str); 10] = [
         (&["true"], 0, ""),
         (&["-c", "exit 255"], 255, ""),
         (&["-c", "exec false"], 1, ""),
         (&["./bare", "7"], 7, ""),
         (&["./plain"], 126, "safe-exec: ./plain: Permission denied (os error 13)\n"),
         (&["no-such-program"], 127, "safe-exec: no-such-program: command not found\n"),
+        (&["ls | wc"], 127, "safe-exec: ls | wc: command not found (a shell line needs -c)\n"),
         (&["exit", "0"], 127, "safe-exec: exit: command not found\n"),
         (&["--", "--help"], 127, "safe-exec: --help: command not found\n"),
         (&["-c", "kill -KILL $$"], 137, ""),
