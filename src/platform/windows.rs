@@ -1,6 +1,7 @@
-use std::fs::{self, OpenOptions};
+use std::fs::{self, File, Metadata, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 pub const HOME_VARIABLE: &str = "USERPROFILE";
 pub const PATH_SEPARATOR: char = ';';
@@ -36,7 +37,7 @@ pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
 }
 
 /// The Unix permission bits that are nearest to a file's attributes.
-pub fn mode(metadata: &fs::Metadata) -> u32 {
+pub fn mode(metadata: &Metadata) -> u32 {
     if metadata.permissions().readonly() { 0o555 } else { 0o755 }
 }
 
@@ -44,4 +45,19 @@ pub fn set_mode(file: &Path, mode: u32) -> io::Result<()> {
     let mut permissions = fs::metadata(file)?.permissions();
     permissions.set_readonly(mode & 0o200 == 0);
     fs::set_permissions(file, permissions)
+}
+
+/// A new file inherits its folder's access list, as the old one did.
+pub fn copy_access(_old: &Metadata, _file: &File) -> io::Result<()> {
+    Ok(())
+}
+
+/// Git Bash's `sh`, which its installer does not put on `PATH`.
+pub fn hook_shell() -> Command {
+    let usual = std::env::var_os("ProgramFiles").map(|folder| Path::new(&folder).join(r"Git\bin\sh.exe"));
+    Command::new(usual.filter(|shell| shell.is_file()).unwrap_or_else(|| "sh".into()))
+}
+
+pub fn kill_hook_shell(id: u32) {
+    let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &id.to_string()]).output();
 }
