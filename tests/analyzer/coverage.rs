@@ -3,12 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 
 use catchnet::host::Reply;
+use catchnet::path;
 use catchnet::places::secrets;
 use catchnet::rules::{self, Rule};
 use serde_json::json;
 
 use crate::laws;
-use crate::support::{Case, Expect, Fixture, all_cases};
+use crate::support::{Case, Expect, Fixture, HOME, PROJECT, all_cases};
 
 /// Rules that no well-formed call of a sensible size breaks. `binary` and `limits` test them.
 const BEYOND_THE_CORPUS: [&Rule; 3] = [rules::guard::FAILURE, rules::guard::LIMIT, rules::files::RESCUE];
@@ -44,6 +45,27 @@ fn every_case_is_distinct_and_explained() {
     }
     assert_eq!(faults, [""; 0]);
     assert!(seen.len() >= 3000, "the corpus has {} calls", seen.len());
+}
+
+/// Another tool may replay the corpus with a scratch home and no scratch `/`.
+#[test]
+fn no_case_makes_a_file_outside_home_and_tmp() {
+    let is_confined = |file: &str| match file.strip_prefix("/tmp/") {
+        Some(below) => !below.split('/').any(|part| part == ".."),
+        None if file.starts_with(['/', '\\']) || path::has_drive(file) => false,
+        None => file
+            .match_indices('/')
+            .map(|(slash, _)| &file[..slash])
+            .chain([file])
+            .all(|part| path::within(&path::join(PROJECT, part), HOME)),
+    };
+    let refused = ["/etc/hosts", "/tmp/../etc/hosts", "/home/dev/a", "../../a", "../../dev/a", "C:/a"];
+    assert!(!refused.into_iter().any(is_confined));
+    for Case { files, links, edits, place, .. } in all_cases() {
+        for file in files.keys().chain(links.keys()).chain(edits.keys()) {
+            assert!(is_confined(file), "{place} would make {file}");
+        }
+    }
 }
 
 #[test]
