@@ -1,10 +1,14 @@
 //! JSON with comments and trailing commas, and nothing looser: the format of every settings file that we read.
 
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+
 use jsonc_parser::errors::ParseError;
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
 
 /// The parser's own defaults accept most of JSON5, which other readers of the same file would refuse.
-pub const STRICT: ParseOptions = ParseOptions {
+const STRICT: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_trailing_commas: true,
     allow_loose_object_property_names: false,
@@ -32,11 +36,24 @@ impl From<ParseError> for Error {
     }
 }
 
+/// The bytes of a regular file. A pipe or a device is never opened: it could block or never end.
+pub fn read(file: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
+    let metadata = fs::metadata(file)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    } else if metadata.len() > max_bytes {
+        return Err(io::Error::other(format!("it is larger than {} MiB", max_bytes >> 20)));
+    }
+    // With the size known, this takes two system calls fewer than `fs::read`.
+    let mut bytes = vec![0; metadata.len() as usize];
+    File::open(file)?.read_exact(&mut bytes)?;
+    Ok(bytes)
+}
+
 /// A file's bytes as text. A byte order mark stays in it, and [`parse`] reads past it.
 pub fn decode(bytes: &[u8]) -> Result<&str, Error> {
-    str::from_utf8(bytes).map_err(|_| {
-        let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-        let (line, column) = position(valid, valid.len());
+    str::from_utf8(bytes).map_err(|error| {
+        let (line, column) = position(&String::from_utf8_lossy(bytes), error.valid_up_to());
         Error { reason: "Text that is not UTF-8 (save the file as UTF-8)".into(), line, column }
     })
 }

@@ -5,11 +5,11 @@ use std::process::ExitCode;
 
 use jiff::Timestamp;
 
-use crate::rules::{self, When};
 use crate::store::log;
 use crate::store::permissions::{self, Permission};
 use crate::text::printable;
 use crate::world::World;
+use crate::{policy, rules};
 
 /// Let one blocked call through, after showing it and asking on the terminal
 #[derive(clap::Args)]
@@ -44,7 +44,7 @@ impl Args {
         }
         let permission = Permission::new(&entry, self.always, Timestamp::now());
         let permission = permission.ok_or("That call could not be read, so it cannot be recognised again.")?;
-        let mut fixed = rules::all().filter(|rule| rule.when == When::Always).map(|rule| rule.id);
+        let mut fixed = rules::all().filter(|rule| policy::is_fixed(rule)).map(|rule| rule.id);
         if let Some(rule) = fixed.find(|id| self.always && permission.rules.iter().any(|rule| rule == id)) {
             return Err(format!("The rule {rule} can only be lifted once. Leave out --always.").into());
         }
@@ -61,8 +61,7 @@ impl Args {
         }
         let permission = Permission { granted: Timestamp::now(), ..permission };
         permission.save(world).map_err(|error| format!("Failed to save the permission: {error}"))?;
-        writeln!(out, "Allowed. Tell the agent to make exactly the same call again.")?;
-        Ok(ExitCode::SUCCESS)
+        super::print("Allowed. Tell the agent to make exactly the same call again.\n")
     }
 
     fn remove(self, world: &World) -> super::Result<ExitCode> {
@@ -70,7 +69,6 @@ impl Args {
         let missing = || format!("No permission has the id {}. `catchnet status` lists them.", printable(&self.id, 40));
         let permission = live.iter().find(|known| known.id.eq_ignore_ascii_case(&self.id)).ok_or_else(missing)?;
         permission.revoke(world).map_err(|error| format!("Failed to remove the permission: {error}"))?;
-        writeln!(anstream::stdout(), "Revoked the permission for: {}", printable(&permission.command, 200))?;
-        Ok(ExitCode::SUCCESS)
+        super::print(&format!("Revoked the permission for: {}\n", printable(&permission.command, 200)))
     }
 }

@@ -1,6 +1,5 @@
 //! `catchnet completions`: a shell's completion script.
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::CommandFactory;
@@ -22,7 +21,6 @@ impl Args {
         // The generator panics on a failed write, which a closed pipe would be.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut super::Cli::command(), "catchnet", &mut script);
-        io::stdout().write_all(&script)?;
-        Ok(ExitCode::SUCCESS)
+        super::print(str::from_utf8(&script)?)
     }
 }

@@ -31,7 +31,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, world: &World) -> super::Result<ExitCode> {
-        let config = ConfigFile::load(&ConfigFile::path(world)).map(|file| file.config);
+        let config = ConfigFile::find(world).map(|file| file.config);
         let mut report = Report::of(config, &probe::run_in_shell);
         report.findings.extend(policy_findings(&Policy::load(&Places::new(world))));
         let text = if self.json { as_json(&report)? } else { render(&report) + "\n" };
@@ -81,5 +81,5 @@ pub(super) fn finding(Finding { severity, subject, message }: &Finding) -> Strin
         Severity::Note => AnsiColor::Cyan,
     };
     let style = colour.on_default().bold();
-    format!("{style}{severity:?} ({subject}):{style:#} {message}")
+    format!("{style}{severity:?} ({subject}):{style:#} {}", escaped(message))
 }

@@ -1,12 +1,12 @@
 //! `catchnet explain`: what a command would do, and the verdict.
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use serde_json::json;
 
 use crate::effect::{Effect, Finding, Sink, Target, WriteMode};
+use crate::hook;
 use crate::host::Payload;
 use crate::judge::Block;
 use crate::places::Places;
@@ -14,8 +14,7 @@ use crate::policy::Policy;
 use crate::redact::redact;
 use crate::text::{printable, spell};
 use crate::value::{Source, Value};
-use crate::world::World;
-use crate::{hook, platform};
+use crate::world::{Kind, World};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,10 +40,10 @@ impl Args {
     pub fn run(self, world: &World) -> super::Result<ExitCode> {
         let mut world = world.clone();
         if let Some(folder) = self.cwd {
-            let found = folder.canonicalize().ok().filter(|found| found.is_dir());
-            let found = found
-                .ok_or_else(|| format!("{} is not an existing folder", printable(&folder.to_string_lossy(), 200)))?;
-            world.start = platform::from_native(&found);
+            world.start = world.resolve(&super::absolute(&world, &folder));
+            if world.kind(&world.start) != Some(Kind::Folder) {
+                return Err(format!("{} is not an existing folder.", super::shown(folder)).into());
+            }
         }
         let line =
             if let [line] = &self.command[..] { line.clone() } else { spell(self.command.iter().map(String::as_str)) };
@@ -65,8 +64,7 @@ impl Args {
             let verdict = block.map_or("Allowed.".into(), Block::reason);
             format!("{}{}{verdict}\n", lines.collect::<String>(), if steps.is_empty() { "" } else { "\n" })
         };
-        anstream::stdout().write_all(text.as_bytes())?;
-        Ok(ExitCode::SUCCESS)
+        super::print(&text)
     }
 }
 
@@ -76,7 +74,7 @@ struct Step {
     effects: Vec<String>,
 }
 
-fn shown(text: &str) -> String {
+fn redacted(text: &str) -> String {
     printable(&redact(text), 300)
 }
 
@@ -90,17 +88,17 @@ fn steps(findings: &[Finding], places: &Places) -> Vec<Step> {
         for finding in command {
             match &finding.effect {
                 Effect::Run { argv, .. } => steps.push(Step {
-                    command: shown(&spell(argv.iter().map(Value::sketch))),
+                    command: redacted(&spell(argv.iter().map(Value::sketch))),
                     effects: std::mem::take(&mut early),
                 }),
                 effect => steps[first..]
                     .last_mut()
                     .map_or(&mut early, |step| &mut step.effects)
-                    .extend(describe(effect, places).map(|text| shown(&text))),
+                    .extend(describe(effect, places).map(|text| redacted(&text))),
             }
         }
         if !early.is_empty() {
-            steps.push(Step { command: shown(command[0].site.text()), effects: early });
+            steps.push(Step { command: redacted(command[0].site.text()), effects: early });
         }
     }
     steps

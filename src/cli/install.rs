@@ -1,11 +1,11 @@
 //! `catchnet install` and `catchnet uninstall`.
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use similar::{ChangeTag, TextDiff};
 
+use super::shown;
 use crate::install::binaries::{self, Binaries};
 use crate::install::{Config, ConfigFile, HOST, Role, doctor};
 use crate::platform::System;
@@ -53,7 +53,7 @@ struct Options {
 
 impl Args {
     pub(super) fn run(self, world: &World) -> super::Result<ExitCode> {
-        let file = ConfigFile::load(&ConfigFile::path(world))?;
+        let file = ConfigFile::find(world)?;
         let Binaries { hook, copies } = Binaries::choose(world)?;
         let stays_unfenced = !self.fence && !self.no_fence && file.config.survey()?.declines_fence();
         let roles = if self.no_fence || stays_unfenced { &[Role::Guard][..] } else { &Role::ALL };
@@ -94,7 +94,7 @@ impl Args {
 
 impl UninstallArgs {
     pub(super) fn run(self, world: &World) -> super::Result<ExitCode> {
-        let file = ConfigFile::load(&ConfigFile::path(world))?;
+        let file = ConfigFile::find(world)?;
         let new = file.config.uninstalled()?;
         let outcome = match new.text != file.config.text {
             true => self.options.apply(&file, &new, "Removed the hook from")?,
@@ -113,10 +113,6 @@ impl Options {
         file.save(new)?;
         Ok(format!("{done} {}\nRestart {HOST} for this to take effect.", shown(&new.path)))
     }
-}
-
-fn shown(path: impl AsRef<Path>) -> String {
-    escaped(&path.as_ref().to_string_lossy())
 }
 
 /// A coloured unified diff, in which nothing from the file can steer the terminal.

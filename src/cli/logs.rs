@@ -7,10 +7,10 @@ use anstyle::{AnsiColor, Style};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, civil};
 
+use super::local_time;
 use crate::store::log::{self, Entry, Outcome, Query};
 use crate::text::{escaped, printable};
 use crate::world::World;
-use crate::{path, platform};
 
 /// How much of a command a row shows.
 const COMMAND_WIDTH: usize = 80;
@@ -30,7 +30,7 @@ pub struct Args {
     /// Print a JSON array
     #[arg(long)]
     json: bool,
-    /// Only since a number of days (7), a span (90m, 2h, 3d), a date or a time
+    /// Only since a number of days (7), a span (90m, 2h, 3d), a date, or a time (09:30)
     #[arg(long, value_name = "WHEN", value_parser = parse_since)]
     since: Option<Timestamp>,
     /// Show at most N calls
@@ -54,7 +54,7 @@ impl Args {
     pub fn run(self, world: &World) -> super::Result<ExitCode> {
         let Self { all, json, since, limit, rule, session, project, id } = self;
         let project = project.map(|folder| {
-            let folder = world.resolve(&path::anchor(&world.start, &platform::from_native(&folder)));
+            let folder = world.resolve(&super::absolute(world, &folder));
             world.work_tree(&folder).unwrap_or(&folder).to_owned()
         });
         let entries = match &id {
@@ -77,13 +77,17 @@ fn parse_since(text: &str) -> Result<Timestamp, String> {
     let now = Timestamp::now().to_zoned_datetime(TimeZone::system());
     let span = format!("{text}d").parse::<Span>().or_else(|_| text.parse());
     let ago = span.and_then(|span| now.checked_sub(span.abs()));
-    let local = || text.parse::<civil::DateTime>()?.to_zoned_datetime(TimeZone::system());
-    let time = text.parse().or_else(|_| ago.or_else(|_| local()).map(|time| time.timestamp()));
-    time.map_err(|_| "expected a number of days, a span such as 2h, or a date such as 2027-01-31".into())
-}
-
-pub(super) fn local_time(time: Timestamp) -> String {
-    time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
+    let local = |text: &str| text.parse::<civil::DateTime>()?.to_zoned_datetime(TimeZone::system());
+    // A time of day would also read as a span.
+    let time = if text.contains(':') {
+        local(text).or_else(|_| local(&format!("{} {text}", now.date())))
+    } else {
+        ago.or_else(|_| local(text))
+    };
+    let time = text.parse().or_else(|_| time.map(|time| time.timestamp()));
+    time.map_err(|_| {
+        "expected a number of days, a span such as 2h, a date such as 2027-01-31 or a time such as 09:30".into()
+    })
 }
 
 /// The rule that blocked a call, or how it passed.

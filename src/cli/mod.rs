@@ -17,12 +17,16 @@ mod trust;
 
 use std::error::Error;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 
-use crate::text::steers_terminal;
+use crate::text::{escaped, steers_terminal};
 use crate::world::World;
+use crate::{path, platform};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -59,31 +63,48 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let command = Cli::parse().command;
-    let result = World::real().map_err(Box::from).and_then(|world| match command {
-        Command::Install(args) => args.run(&world),
-        Command::Uninstall(args) => args.run(&world),
-        Command::Doctor(args) => args.run(&world),
-        Command::Status(args) => args.run(&world),
-        Command::Explain(args) => args.run(&world),
-        Command::Logs(args) => args.run(&world),
-        Command::Rescued(args) => args.run(&world),
-        Command::Restore(args) => args.run(&world),
-        Command::Allow(args) => args.run(&world),
-        Command::Trust(args) => args.run(&world),
-        Command::Peek(args) => args.run(&world),
-        Command::Rules(args) => args.run(&world),
-        Command::Case(args) => args.run(&world),
-        Command::Completions(args) => args.run(),
-        Command::Hook { .. } => crate::hook::main(),
-    });
-    result.unwrap_or_else(|error| match error.downcast_ref::<io::Error>() {
-        Some(error) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
-        _ => {
-            anstream::eprintln!("{error}");
-            ExitCode::FAILURE
-        }
+    Cli::parse().command.run().unwrap_or_else(|error| {
+        // An error may quote a path or a file, and may come from any library.
+        error.to_string().lines().for_each(|line| anstream::eprintln!("{}", escaped(line)));
+        ExitCode::FAILURE
     })
+}
+
+impl Command {
+    fn run(self) -> Result<ExitCode> {
+        let world = World::real();
+        match self {
+            Self::Install(args) => args.run(&world?),
+            Self::Uninstall(args) => args.run(&world?),
+            Self::Doctor(args) => args.run(&world?),
+            Self::Status(args) => args.run(&world?),
+            Self::Explain(args) => args.run(&world?),
+            Self::Logs(args) => args.run(&world?),
+            Self::Rescued(args) => args.run(&world?),
+            Self::Restore(args) => args.run(&world?),
+            Self::Allow(args) => args.run(&world?),
+            Self::Trust(args) => args.run(&world?),
+            Self::Peek(args) => args.run(&world?),
+            Self::Rules(args) => args.run(&world?),
+            Self::Case(args) => args.run(&world?),
+            Self::Completions(args) => args.run(),
+            // The hook answers its own failures with a block. Status 1 would let the call through.
+            Self::Hook { .. } => crate::hook::main(),
+        }
+    }
+}
+
+/// A path from the command line, as the analysis spells it. Links are not followed.
+fn absolute(world: &World, argument: &Path) -> String {
+    path::anchor(&world.start, &platform::from_native(argument))
+}
+
+fn shown(path: impl AsRef<Path>) -> String {
+    escaped(&path.as_ref().to_string_lossy())
+}
+
+fn local_time(time: Timestamp) -> String {
+    time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
 }
 
 /// Prints a command's output and gives its status, which a reader that has left does not change.
@@ -105,14 +126,14 @@ fn json(value: &impl serde::Serialize) -> Result<String> {
 
 /// JSON text in which even the characters that JSON permits raw cannot steer a terminal.
 fn escape_controls(json: &str) -> String {
-    let mut escaped = String::with_capacity(json.len());
+    let mut safe = String::with_capacity(json.len());
     for character in json.chars() {
         match character {
             _ if character != '\n' && steers_terminal(character) => {
-                escaped += &format!("\\u{:04x}", u32::from(character));
+                safe += &format!("\\u{:04x}", u32::from(character));
             }
-            _ => escaped.push(character),
+            _ => safe.push(character),
         }
     }
-    escaped
+    safe
 }

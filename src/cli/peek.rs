@@ -5,9 +5,8 @@ use std::process::ExitCode;
 
 use crate::places::Places;
 use crate::policy::{Policy, files};
-use crate::text::escaped;
 use crate::world::World;
-use crate::{dotenv, path, platform};
+use crate::{dotenv, path};
 
 /// Print the names that a dotenv file sets, with every value masked
 #[derive(clap::Args)]
@@ -24,8 +23,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, world: &World) -> super::Result<ExitCode> {
-        let named = path::anchor(&world.start, &platform::from_native(&self.file));
-        let (real, shown) = (world.resolve(&named), escaped(&self.file.to_string_lossy()));
+        let named = super::absolute(world, &self.file);
+        let (real, shown) = (world.resolve(&named), super::shown(&self.file));
         let policy = Policy::load(&Places::new(world));
         if policy.denies(&real) || policy.denies(&path::join("/", &named)) {
             return Err(format!("The policy puts {shown} off limits.").into());

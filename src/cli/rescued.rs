@@ -8,8 +8,9 @@ use serde::Serialize;
 
 use crate::places::Places;
 use crate::policy::Policy;
-use crate::store::rescue::{self, Cause, Rescue, Store};
-use crate::text::{escaped, printable};
+use crate::rescue::Rescuer;
+use crate::store::rescue::{Cause, Rescue};
+use crate::text::{counted, escaped, printable};
 use crate::world::World;
 
 /// List the files that were saved before a delete or an overwrite, newest first
@@ -45,15 +46,19 @@ struct Row<'a> {
 
 impl Args {
     pub fn run(self, world: &World) -> super::Result<ExitCode> {
-        let policy = Policy::load(&Places::new(world));
-        let mut rescues = list(world, &policy)?;
-        if let Some(id) = &self.id {
-            rescues = vec![find(rescues, id)?];
-        }
+        let places = Places::new(world);
+        let policy = Policy::load(&places);
+        let rescuer = Rescuer { places: &places, policy: &policy };
+        let rescues = match &self.id {
+            Some(id) => vec![rescuer.find(id)?],
+            None => rescuer.list()?,
+        };
         let rows = Vec::from_iter(rescues.iter().take(self.limit.unwrap_or(usize::MAX)).map(Row::of));
         let text = match rows.as_slice() {
             _ if self.json => super::json(&rows)?,
-            [] if rescues.is_empty() => format!("Nothing was rescued in the last {} days.\n", policy.rescue_days()),
+            [] if rescues.is_empty() => {
+                format!("Nothing was rescued in the last {}.\n", counted(policy.rescue_days() as usize, "day"))
+            }
             [row] if self.id.is_some() => {
                 let files = row.files.iter().map(|file| format!("  {}\n", escaped(file)));
                 table(&rows) + &files.collect::<String>()
@@ -61,25 +66,6 @@ impl Args {
             _ => table(&rows),
         };
         super::print(&text)
-    }
-}
-
-/// The rescues that are still kept. Old ones go now if no hook has had cause to prune them.
-pub(super) fn list(world: &World, policy: &Policy) -> super::Result<Vec<Rescue>> {
-    if let Some(store) = Store::open_existing(world) {
-        store.close(policy.rescue_days(), policy.rescue_bytes(), false);
-    }
-    Ok(rescue::list(world, policy.rescue_days()).map_err(|error| format!("cannot read the rescue store: {error}"))?)
-}
-
-pub(super) fn find(mut rescues: Vec<Rescue>, id: &str) -> super::Result<Rescue> {
-    rescues.retain(|rescue| !id.is_empty() && rescue.id.starts_with(&id.to_ascii_lowercase()));
-    match <[Rescue; 1]>::try_from(rescues) {
-        Ok([rescue]) => Ok(rescue),
-        Err(found) => {
-            let how_many = if found.is_empty() { "no" } else { "more than one" };
-            Err(format!("{how_many} rescue has the id `{}`; see `catchnet rescued`", printable(id, 40)).into())
-        }
     }
 }
 
@@ -97,7 +83,7 @@ fn table(rows: &[Row]) -> String {
     let mut text =
         format!("{bold}{:12}  {:19}  {:9}  {:>5}  {:>9}  CALL{bold:#}\n", "ID", "TIME", "BEFORE", "FILES", "SIZE");
     for row in rows {
-        let (id, time, call) = (printable(row.id, 12), super::logs::local_time(row.time), printable(row.command, 80));
+        let (id, time, call) = (printable(row.id, 12), super::local_time(row.time), printable(row.command, 80));
         let cause = if row.cause == Cause::Delete { "delete" } else { "overwrite" };
         let size = match row.size {
             bytes @ ..1024 => format!("{bytes} B"),

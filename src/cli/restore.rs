@@ -3,14 +3,12 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::rescued;
+use crate::path;
 use crate::places::Places;
 use crate::policy::Policy;
 use crate::rescue::{Outcome, Rescuer, Restorer};
-use crate::store::rescue::Item;
 use crate::text::{counted, escaped, printable};
 use crate::world::World;
-use crate::{path, platform};
 
 /// How many restored files are named.
 const NAMED: usize = 20;
@@ -41,21 +39,9 @@ impl Args {
     pub fn run(self, world: &World) -> super::Result<ExitCode> {
         let places = Places::new(world);
         let policy = Policy::load(&places);
-        let (rescuer, rescues) = (Rescuer { places: &places, policy: &policy }, rescued::list(world, &policy)?);
-        let rescue = match &self.id {
-            Some(id) => rescued::find(rescues, id)?,
-            None => {
-                // A call in one work tree may have deleted files of another, but its own deletes are not meant here.
-                let is_here = |item: &Item| path::within(&item.path, rescuer.project());
-                let own = rescues.into_iter().filter(|rescue| {
-                    rescue.project == rescuer.project()
-                        || places.worktrees().contains(&rescue.project) && rescue.files().any(is_here)
-                });
-                let latest = own.max_by_key(|rescue| (rescue.cause, rescue.time));
-                latest.ok_or("nothing was rescued in this project; `catchnet rescued` lists the others")?
-            }
-        };
-        let to = self.to.map(|folder| world.resolve(&path::anchor(&world.start, &platform::from_native(&folder))));
+        let rescuer = Rescuer { places: &places, policy: &policy };
+        let rescue = self.id.as_ref().map_or_else(|| rescuer.latest(), |id| rescuer.find(id))?;
+        let to = self.to.map(|folder| world.resolve(&super::absolute(world, &folder)));
         let outcomes = Restorer { rescuer, to, overwrites: self.force }.restore(&rescue)?;
 
         let (id, mut text) = (printable(&rescue.id, 12), String::new());
@@ -63,11 +49,10 @@ impl Args {
         for (file, outcome) in &outcomes {
             let file = escaped(path::below(file, &world.start).unwrap_or(file));
             match outcome {
-                Outcome::Restored if restored < NAMED => {
+                Outcome::Restored => {
+                    text.extend((restored < NAMED).then(|| format!("Restored {file}\n")));
                     restored += 1;
-                    text += &format!("Restored {file}\n");
                 }
-                Outcome::Restored => restored += 1,
                 Outcome::Unchanged => unchanged += 1,
                 Outcome::Differs => anstream::eprintln!("Left {file}: it differs from the rescued copy"),
                 Outcome::Failed(error) => anstream::eprintln!("Left {file}: {}", printable(&error.to_string(), 400)),
@@ -80,6 +65,9 @@ impl Args {
         }
         text += &format!("{} restored from {id} ({})", counted(restored, "file"), printable(&rescue.command, 80));
         text += &if unchanged > 0 { format!("; {unchanged} already there.\n") } else { ".\n".into() };
+        if restored == 0 && self.id.is_none() {
+            text += "If you meant another call, `catchnet rescued` lists them all.\n";
+        }
         if rescue.left_to_git > 0 {
             let files = counted(rescue.left_to_git, "more file");
             text += &format!("Git holds {files}. {FROM_GIT}\n");

@@ -14,7 +14,7 @@ use crate::policy::Policy;
 use crate::policy::custom::Book;
 use crate::policy::format::{BookTest, Expectation};
 use crate::rules::{self, Rule};
-use crate::text::escaped;
+use crate::text::{escaped, listed};
 use crate::world::World;
 
 /// List every rule, with its reason and examples
@@ -89,7 +89,15 @@ fn list(policy: &Policy) -> Vec<Listed<'_>> {
         Vec::from_iter(families.flat_map(|(family, rules)| rules.iter().map(move |rule| built_in(family, rule))));
     all.extend(policy.custom.rules().map(|(book, rule)| {
         let tests = |expect| {
-            let own = book.tests.iter().filter(|test| test.expect == expect && test.rule.as_ref() == Some(&rule.name));
+            // A test that expects no block names no rule.
+            let is_own = |test: &BookTest| {
+                test.rule
+                    .as_ref()
+                    .map_or(expect == Expectation::Allowed && listed(&test.command, &rule.command), |name| {
+                        *name == rule.name
+                    })
+            };
+            let own = book.tests.iter().filter(|test| test.expect == expect && is_own(test));
             own.map(|test| test.command.as_str()).collect()
         };
         Listed {
@@ -121,7 +129,6 @@ fn render(rules: &[Listed]) -> super::Result<String> {
     Ok(text)
 }
 
-/// A test asks only about its own book's rules: what the built-in ones say makes no difference.
 fn verify(places: &Places, policy: &Policy) -> super::Result<(String, bool)> {
     let (mut text, mut passed) = (String::new(), policy.problems.iter().all(|problem| !problem.is_error));
     for finding in super::doctor::policy_findings(policy) {
@@ -143,17 +150,8 @@ fn verify(places: &Places, policy: &Policy) -> super::Result<(String, bool)> {
 fn test_fault(book: &Book, test: &BookTest, places: &Places, policy: &Policy) -> Option<String> {
     let findings = hook::review(&Payload::exec(&test.command), places, policy).findings;
     let commands = findings.iter().filter_map(|finding| match &finding.effect {
-        Effect::Run { argv, .. } => Some(argv),
+        Effect::Run { argv, .. } => Some(argv.as_slice()),
         _ => None,
     });
-    let matches = commands.flat_map(|argv| policy.custom.matching(argv)).filter(|(own, _)| own.name == book.name);
-    let matched = Vec::from_iter(matches.map(|(_, rule)| rule.name.as_str()));
-    let fault = match (test.expect, test.rule.as_deref(), matched.first()) {
-        (Expectation::Allowed, _, rule) => format!("should be allowed, but `{}` blocks it", rule?),
-        (Expectation::Blocked, _, None) => "should be blocked, but no rule matches".into(),
-        (Expectation::Blocked, wanted, Some(rule)) => {
-            format!("should be blocked by `{}`, not `{rule}`", wanted.filter(|wanted| !matched.contains(wanted))?)
-        }
-    };
-    Some(format!("`{}` {fault}", test.command))
+    policy.custom.test_fault(book, test, commands)
 }

@@ -12,9 +12,9 @@ use crate::install::doctor::{Finding, Severity, VERSION};
 use crate::install::{self, HOST};
 use crate::places::Places;
 use crate::policy::Policy;
-use crate::store::log::{self, Query};
+use crate::store::log::Query;
 use crate::store::permissions::{self, Permission};
-use crate::store::rescue;
+use crate::store::{self, rescue};
 use crate::text::{escaped, printable};
 use crate::world::World;
 
@@ -64,7 +64,8 @@ impl Args {
         let (policy, now) = (Policy::load(&Places::new(world)), Timestamp::now());
         policy.save_last_good(world);
         let hook = install::status(world);
-        let blocks = Query { blocks_only: true, since: Some(log::days_before(now, 7)), ..Query::default() }.run(world);
+        let blocks =
+            Query { blocks_only: true, since: Some(store::days_before(now, 7)), ..Query::default() }.run(world);
         let rescues = rescue::list(world, policy.rescue_days().min(7));
         let mut findings = Vec::from_iter(hook.as_ref().err().map(|error| failure(HOST, error)));
         findings.extend(blocks.as_ref().err().map(|error| failure("log", error)));

@@ -1,6 +1,5 @@
 //! `catchnet trust`: lets this project's policy loosen the user's.
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use crate::places::Places;
@@ -25,14 +24,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, world: &World) -> super::Result<ExitCode> {
-        let (policy, mut out) = (Policy::load(&Places::new(world)), anstream::stdout());
+        let policy = Policy::load(&Places::new(world));
         let project = policy.projects.last().ok_or("There is no .catchnet/policy.json in this folder or above it.")?;
         let path = escaped(&project.document.path);
         if self.revoke {
             files::distrust(world, &project.document)
                 .map_err(|error| format!("Failed to revoke the trust: {error}"))?;
-            writeln!(out, "{path} is not trusted: it can only tighten your policy.")?;
-            return Ok(ExitCode::SUCCESS);
+            return super::print(&format!("{path} is not trusted: it can only tighten your policy.\n"));
         }
         let mut errors = policy.problems.iter().filter(|problem| problem.is_error);
         if let Some(error) = errors.find(|error| error.document.path == project.document.path) {
@@ -40,10 +38,7 @@ impl Args {
         }
         files::trust(world, &project.document).map_err(|error| format!("Failed to save the trust: {error}"))?;
         policy.save_last_good(world);
-        writeln!(out, "Trusted {path}, until it changes.")?;
-        for key in &project.loosenings {
-            writeln!(out, "  loosens {key}")?;
-        }
-        Ok(ExitCode::SUCCESS)
+        let loosenings: String = project.loosenings.iter().map(|key| format!("  loosens {key}\n")).collect();
+        super::print(&format!("Trusted {path}, until it changes.\n{loosenings}"))
     }
 }

@@ -1,5 +1,7 @@
 //! What surrounds a verdict: the user's permission for a blocked call, the rescue, the log, and a block's closing lines.
 
+use std::borrow::Cow;
+
 use jiff::Timestamp;
 use serde_json::{Value as Json, json};
 
@@ -51,15 +53,9 @@ impl Record<'_> {
 
     /// Saves what the call would lose, and gives the block for failing to.
     pub fn rescue(&self, places: &Places, is_permitted: bool) -> Option<Block> {
-        let (Payload { tool_name, tool_input, .. }, findings) = (self.payload, &self.review.findings);
-        let call = || {
-            let text = match (self.request, tool_name.as_str()) {
-                (Some(request), _) => request.spelled(),
-                (None, "exec") => tool_input["command"].as_str().unwrap_or_default().into(),
-                (None, _) => format!("{tool_name} {}", findings.first().map_or("", |first| first.site.text())),
-            };
-            excerpt::command(&text, RESCUED_BYTES)
-        };
+        let (tool, findings) = (&self.payload.tool_name, &self.review.findings);
+        let file_call = || format!("{tool} {}", findings.first().map_or("", |first| first.site.text())).into();
+        let call = || excerpt::command(&self.command().unwrap_or_else(file_call), RESCUED_BYTES);
         let save = || Rescuer { places, policy: self.policy }.before(findings, is_permitted, call);
         match (self.payload.session() != DOCTOR_SESSION).then(|| edge::guarded(save))? {
             Ok(saved) => {
@@ -102,9 +98,8 @@ impl Record<'_> {
         let shown = |text: &str| excerpt::command(text, if is_blocked { BLOCKED_BYTES } else { ALLOWED_BYTES });
         let mut input = excerpt::input(tool_name, tool_input);
         let mut faults = Vec::from_iter(blocks.iter().map(fault));
-        let command = match (self.request, tool_name.as_str()) {
-            (Some(request), _) => shown(&request.spelled()),
-            (None, "exec") => shown(tool_input["command"].as_str().unwrap_or_default()),
+        let command = match (self.command(), tool_name.as_str()) {
+            (Some(command), _) => shown(&command),
             // Typed text that goes through may be a password.
             (None, "write_to_process") if !is_blocked => {
                 faults.clear();
@@ -137,6 +132,13 @@ impl Record<'_> {
             digests: if is_blocked && !tool_name.is_empty() { self.digests() } else { Vec::new() },
             permission,
         }
+    }
+
+    /// The command line, if the call is one.
+    fn command(&self) -> Option<Cow<'_, str>> {
+        let Payload { tool_name, tool_input, .. } = self.payload;
+        let sent = || (tool_name == "exec").then(|| tool_input["command"].as_str().unwrap_or_default().into());
+        self.request.map(|request| request.spelled().into()).or_else(sent)
     }
 
     fn folder(&self) -> String {

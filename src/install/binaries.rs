@@ -6,9 +6,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::file::stage;
+use crate::path;
 use crate::places::Places;
 use crate::world::World;
-use crate::{path, platform};
 
 pub struct Binaries {
     /// The `catchnet` to register.
@@ -84,6 +84,6 @@ fn aside(destination: &Path) -> Option<PathBuf> {
 
 /// Whether typing `catchnet` would look in the folder of `binary`.
 pub fn is_on_path(world: &World, binary: &Path) -> bool {
-    let folders = world.var("PATH").or(world.var("Path")).unwrap_or_default().split(platform::PATH_SEPARATOR);
-    folders.map(Path::new).any(|folder| Some(folder) == binary.parent())
+    let folders = world.var("PATH").or(world.var("Path")).unwrap_or_default();
+    std::env::split_paths(folders).any(|folder| Some(&*folder) == binary.parent())
 }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use super::{Config, Error, Problem};
+use crate::jsonc;
 use crate::platform::{self, System};
 use crate::world::World;
 
@@ -33,9 +34,10 @@ pub struct ConfigFile {
 }
 
 impl ConfigFile {
-    pub fn path(world: &World) -> String {
+    /// The config that Devin reads on this machine.
+    pub fn find(world: &World) -> Result<Self, Error> {
         let home = world.var(platform::HOME_VARIABLE).unwrap_or(&world.home);
-        config_path(System::CURRENT, &world.env, home)
+        Self::load(&config_path(System::CURRENT, &world.env, home))
     }
 
     pub fn load(path: &str) -> Result<Self, Error> {
@@ -97,14 +99,12 @@ fn metadata(path: &Path) -> io::Result<Option<Metadata>> {
 }
 
 fn read(path: &Path) -> io::Result<Vec<u8>> {
-    match metadata(path)? {
-        // The environment reaches us as text, so such a path would name another file than Devin's.
-        _ if path.to_string_lossy().contains('\u{fffd}') => Err(io::Error::other("the path is not UTF-8")),
-        None => Ok(Vec::new()),
-        Some(file) if !file.is_file() => Err(io::Error::other("it is not a regular file")),
-        Some(file) if file.len() > MAX_CONFIG_BYTES => {
-            Err(io::Error::other(format!("it is larger than {} MiB", MAX_CONFIG_BYTES >> 20)))
-        }
-        Some(_) => fs::read(path),
+    // The environment reaches us as text, so such a path would name another file than Devin's.
+    if path.to_string_lossy().contains(char::REPLACEMENT_CHARACTER) {
+        return Err(io::Error::other("the path is not UTF-8"));
+    }
+    match jsonc::read(path, MAX_CONFIG_BYTES) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+        bytes => bytes,
     }
 }

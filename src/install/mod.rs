@@ -34,7 +34,7 @@ impl From<&Survey> for Status {
 
 /// Reads the config and runs nothing.
 pub fn status(world: &World) -> Result<Status, Error> {
-    Ok(Status::from(&ConfigFile::load(&ConfigFile::path(world))?.config.survey()?))
+    Ok(Status::from(&ConfigFile::find(world)?.config.survey()?))
 }
 
 /// Why a config was left as it is.

@@ -1,7 +1,7 @@
 //! Finds the settings files, and keeps two copies of each: the last good one, and the one that the user trusts.
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read};
+use std::fs;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -68,7 +68,7 @@ impl Loader<'_> {
             Err(error) if error.kind() == ErrorKind::NotFound && !native.is_symlink() => return None,
             text => text.map_err(|error| error.to_string()),
         };
-        let copy = read(&store::path(self.world, &format!("last-good{path}"))).ok();
+        let copy = read(&last_good_copy(self.world, &path)).ok();
         let (known, unreadable) = (self.problems.len(), text.as_ref().err().cloned());
         let document = Rc::new(Document { path: path.clone(), text: text.unwrap_or_default() });
         let content = unreadable.map_or_else(|| document.parse(&mut self.problems), Err);
@@ -92,8 +92,12 @@ impl Loader<'_> {
     }
 }
 
+fn last_good_copy(world: &World, path: &str) -> PathBuf {
+    store::path(world, &format!("last-good{path}"))
+}
+
 pub fn save_last_good(world: &World, document: &Document) -> io::Result<()> {
-    store::replace(&store::path(world, &format!("last-good{}", document.path)), document.text.as_bytes())
+    store::replace(&last_good_copy(world, &document.path), document.text.as_bytes())
 }
 
 fn trusted_copy(world: &World, document: &Document) -> PathBuf {
@@ -116,15 +120,6 @@ pub fn distrust(world: &World, document: &Document) -> io::Result<()> {
     }
 }
 
-/// The text of a regular file. A pipe or a device is never opened: it could block or never end.
 pub fn read(file: &Path) -> io::Result<String> {
-    let metadata = fs::metadata(file)?;
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    } else if metadata.len() > MAX_FILE_BYTES {
-        return Err(io::Error::other(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)));
-    }
-    let mut bytes = vec![0; metadata.len() as usize];
-    File::open(file)?.read_exact(&mut bytes)?;
-    jsonc::decode(&bytes).map(String::from).map_err(io::Error::other)
+    jsonc::decode(&jsonc::read(file, MAX_FILE_BYTES)?).map(String::from).map_err(io::Error::other)
 }

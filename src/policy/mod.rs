@@ -4,6 +4,7 @@ pub mod custom;
 mod document;
 pub mod files;
 pub mod format;
+mod matching;
 mod paths;
 mod settings;
 

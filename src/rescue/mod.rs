@@ -7,13 +7,15 @@ mod survey;
 use std::io;
 use std::time::{Duration, Instant};
 
-pub use self::reach::Reached;
+use self::reach::Reached;
 pub use self::restore::{Outcome, Restorer};
 use self::survey::{Limits, Survey};
 use crate::effect::Finding;
+use crate::path;
 use crate::places::Places;
 use crate::policy::Policy;
-use crate::store::rescue::{Cause, Rescue, Store};
+use crate::store::rescue::{self, Cause, Rescue, Store};
+use crate::text::printable;
 
 const MAX_FILES: usize = 20_000;
 const MAX_BYTES: u64 = 256 << 20;
@@ -60,8 +62,36 @@ impl Rescuer<'_> {
         saved
     }
 
+    /// The rescues that are still kept, newest first.
+    pub fn list(&self) -> io::Result<Vec<Rescue>> {
+        let (world, days) = (self.places.world, self.policy.rescue_days());
+        rescue::tidy(world, days, self.policy.rescue_bytes());
+        rescue::list(world, days).map_err(|error| io::Error::other(format!("Failed to read the rescue store: {error}")))
+    }
+
+    /// The one rescue whose id starts so.
+    pub fn find(&self, id: &str) -> io::Result<Rescue> {
+        let mut found = self.list()?;
+        found.retain(|rescue| !id.is_empty() && rescue.id.starts_with(&id.to_ascii_lowercase()));
+        let how_many = if found.is_empty() { "No" } else { "More than one" };
+        let doubt = || format!("{how_many} rescue has the id `{}`. `catchnet rescued` lists them.", printable(id, 40));
+        found.pop().filter(|_| found.is_empty()).ok_or_else(|| io::Error::other(doubt()))
+    }
+
+    /// This project's latest delete, or else its latest overwrite.
+    pub fn latest(&self) -> io::Result<Rescue> {
+        // A call in one work tree may have deleted files of another, but its own deletes are not meant here.
+        let reaches_here = |rescue: &Rescue| {
+            self.places.worktrees().contains(&rescue.project)
+                && rescue.files().any(|item| path::within(&item.path, self.project()))
+        };
+        let own = self.list()?.into_iter().filter(|rescue| rescue.project == self.project() || reaches_here(rescue));
+        let nothing = || io::Error::other("Nothing was rescued in this project. `catchnet rescued` lists the others.");
+        own.max_by_key(|rescue| (rescue.cause, rescue.time)).ok_or_else(nothing)
+    }
+
     /// What rescues are filed under.
-    pub fn project(&self) -> &str {
+    fn project(&self) -> &str {
         self.places.project().unwrap_or(&self.places.world.start)
     }
 

@@ -11,7 +11,7 @@ use crate::value::HOLE;
 use crate::{judge, path};
 
 /// A path as it is before the call.
-pub struct Reached {
+pub(super) struct Reached {
     pub path: String,
     /// Only these members of the folder are lost.
     pub members: Option<Selection>,

@@ -92,7 +92,7 @@ impl Restorer<'_> {
             (Content::Folder, _) => place.native.is_dir(),
             (Content::Link { target }, _) => fs::read_link(&place.native).is_ok_and(|now| now == target.as_path()),
             (Content::File { size, sha256 }, Some(now)) => {
-                now.is_file() && now.len() == *size && digest_file(&place.native)? == *sha256
+                now.is_file() && now.len() == *size && digest_file(&place.native, None)? == *sha256
             }
         };
         let is_new = |folder: &str| new_folders.iter().any(|(new, _)| new.path == folder);

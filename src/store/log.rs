@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use memchr::memmem::Finder;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -74,7 +74,7 @@ impl Entry {
         let today = folder.join(file_name(self.time));
         let mut file = match File::options().append(true).open(&today) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
-                let oldest = folder.join(file_name(days_before(self.time, days_kept)));
+                let oldest = folder.join(file_name(super::days_before(self.time, days_kept)));
                 // A parallel hook may have removed the file already.
                 files(&folder).iter().filter(|file| **file < oldest).for_each(|file| drop(fs::remove_file(file)));
                 super::append_to(&today)?
@@ -83,10 +83,6 @@ impl Entry {
         };
         file.write_all(&line)
     }
-}
-
-pub fn days_before(time: Timestamp, days: u32) -> Timestamp {
-    time.checked_sub(SignedDuration::from_hours(24 * i64::from(days))).unwrap_or(Timestamp::MIN)
 }
 
 fn file_name(time: Timestamp) -> String {

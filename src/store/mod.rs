@@ -13,8 +13,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use jiff::{SignedDuration, Timestamp};
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
@@ -34,6 +33,10 @@ fn shell_file(world: &World, folder: &str, session: &str, shell: &str) -> PathBu
     path(world, folder).join(digest(format!("{session}\0{shell}").as_bytes()))
 }
 
+pub fn days_before(time: Timestamp, days: u32) -> Timestamp {
+    time.checked_sub(SignedDuration::from_hours(24 * i64::from(days))).unwrap_or(Timestamp::MIN)
+}
+
 fn is_older(metadata: &fs::Metadata, life: Duration) -> bool {
     metadata.modified().is_ok_and(|written| written.elapsed().is_ok_and(|age| age > life))
 }
@@ -48,7 +51,7 @@ fn remove_older(folder: &Path, life: Duration) {
 }
 
 /// Runs `create`, and again after making the private folders above `file` if they are missing.
-pub fn with_folder<T>(file: &Path, create: impl Fn() -> io::Result<T>) -> io::Result<T> {
+fn with_folder<T>(file: &Path, create: impl Fn() -> io::Result<T>) -> io::Result<T> {
     match (create(), file.parent()) {
         (Err(error), Some(folder)) if error.kind() == ErrorKind::NotFound => {
             platform::create_private_folder(folder)?;
@@ -59,25 +62,26 @@ pub fn with_folder<T>(file: &Path, create: impl Fn() -> io::Result<T>) -> io::Re
 }
 
 /// Opens a private file to add to its end, making it if need be.
-pub fn append_to(file: &Path) -> io::Result<File> {
+fn append_to(file: &Path) -> io::Result<File> {
     with_folder(file, || platform::private_file().append(true).create(true).open(file))
+}
+
+/// Opens a private file to read, write and lock, making it if need be.
+fn open_to_lock(file: &Path) -> io::Result<File> {
+    with_folder(file, || platform::private_file().read(true).write(true).create(true).truncate(false).open(file))
+}
+
+/// A new private file, ready to be renamed to `file`.
+fn stage_beside(file: &Path) -> io::Result<NamedTempFile> {
+    with_folder(file, || NamedTempFile::with_prefix_in(".new-", file.parent().unwrap_or(file)))
 }
 
 /// Replaces a private file in one step: a reader sees all of the old content or all of the new.
 pub fn replace(file: &Path, content: &[u8]) -> io::Result<()> {
-    let mut staged = with_folder(file, || NamedTempFile::with_prefix_in(".new-", file.parent().unwrap_or(file)))?;
+    let mut staged = stage_beside(file)?;
     staged.write_all(content)?;
     staged.persist(file)?;
     Ok(())
-}
-
-pub fn write_json(file: &Path, value: &impl Serialize) -> io::Result<()> {
-    replace(file, &serde_json::to_vec(value)?)
-}
-
-/// `None` for a file that is missing or damaged.
-pub fn read_json<T: DeserializeOwned>(file: &Path) -> Option<T> {
-    serde_json::from_slice(&fs::read(file).ok()?).ok()
 }
 
 /// Eight random hexadecimal digits: short enough to type. A hash seed costs at most one system call, a UUID six.

@@ -51,7 +51,7 @@ impl Permission {
     }
 
     pub fn save(&self, world: &World) -> io::Result<()> {
-        super::write_json(&self.file(world), self)
+        super::replace(&self.file(world), &serde_json::to_vec(self)?)
     }
 
     pub fn revoke(&self, world: &World) -> io::Result<()> {
@@ -73,7 +73,8 @@ impl Permission {
 pub fn live(world: &World, now: Timestamp) -> Vec<Permission> {
     let files = fs::read_dir(super::path(world, "permissions")).into_iter().flatten().flatten();
     let files = files.map(|entry| entry.path()).filter(|file| file.extension().is_some_and(|kind| kind == "json"));
-    let known = files.filter_map(|file| super::read_json::<Permission>(&file)).filter(|known| known.v == VERSION);
+    let readable = files.filter_map(|file| serde_json::from_slice::<Permission>(&fs::read(file).ok()?).ok());
+    let known = readable.filter(|known| known.v == VERSION);
     let (mut live, expired): (Vec<_>, Vec<_>) = known.partition(|permission| permission.is_live(now));
     expired.iter().for_each(|permission| drop(permission.revoke(world)));
     live.sort_by_key(|permission| permission.granted);

@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::platform;
 use crate::world::World;
 
 const FOLDER: &str = "shells-v1";
@@ -43,9 +42,7 @@ impl Held {
         if !fs::metadata(&path).is_ok_and(|metadata| !super::is_older(&metadata, LIFE)) {
             super::remove_older(&super::path(world, FOLDER), LIFE);
         }
-        let mut file = super::with_folder(&path, || {
-            platform::private_file().read(true).write(true).create(true).truncate(false).open(&path)
-        })?;
+        let mut file = super::open_to_lock(&path)?;
         file.lock()?;
         let mut content = Vec::new();
         file.read_to_end(&mut content)?;

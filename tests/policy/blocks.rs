@@ -127,7 +127,10 @@ fn a_lasting_permission_holds_for_the_rules_that_the_user_saw_until_it_is_revoke
     assert!(machine.exec("sh release.sh").is_some());
 
     let id = id_in(machine.exec("catchnet uninstall"));
-    assert!(machine.allow(&[&id, "--always"], "y").err.contains("can only be lifted once"));
+    machine.write(USER_POLICY, r#"{"secret_protection": {"deny_paths": ["~/Documents"]}}"#);
+    for id in [id, id_in(machine.exec("cat ~/Documents/notes.md"))] {
+        assert!(machine.allow(&[&id, "--always"], "y").err.contains("can only be lifted once"));
+    }
 }
 
 #[test]
@@ -157,14 +160,18 @@ fn the_log_is_private_and_holds_no_secret_content_or_allowed_typing() {
     machine.exec("git push -f https://al:swordfish@example.com/a.git");
     machine.exec("cat > notes.txt <<'EOF'\nswordfish\nEOF\nls");
     machine.exec("cat > .env <<EOF\nswordfish\nEOF");
+    machine.exec("sudo chpasswd <<EOF\nal:swordfish\nEOF");
+    machine.call("exec", json!({ "command": "make", "env": { "DB_PASSWORD": ["swordfish"] } }));
     machine.call("exec", json!({ "command": "make", "env": { "DB_PASSWORD": "swordfish", "CI": "1" } }));
     machine.call("write_to_process", json!({ "shell_id": "1", "bytes_input": "swordfish<CR>" }));
     machine.call("write", json!({ "file_path": "notes.txt", "content": "swordfish" }));
     machine.call("write", json!({ "file_path": ".env", "content": "swordfish" }));
     machine.call("edit", json!({ "file_path": ".env", "old_string": "swordfish", "new_string": "swordfish" }));
     machine.call("apply_patch", json!("*** Begin Patch\n*** Add File: .env\n+swordfish\n*** End Patch"));
+    // If it ran, `cat` would only refuse the option.
+    finish(&mut machine.command(env!("CARGO_BIN_EXE_safe-exec"), &["cat", ".env", "--password", "swordfish"]));
     let log = machine.raw_log();
-    assert!(!log.contains("swordfish") && log.lines().count() == 8, "{log}");
+    assert!(!log.contains("swordfish") && log.lines().count() == 11, "{log}");
     assert!(log.contains(r#"EOF'\n[1 line left out]\nEOF\nls"#) && log.contains(r#""CI":"1""#), "{log}");
 
     let mode = |path: PathBuf| path.metadata().unwrap().permissions().mode() & 0o777;
@@ -186,6 +193,25 @@ fn failing_to_log_changes_no_verdict() {
     machine.write(".local/state", "a file, not a folder");
     assert_eq!(machine.exec("ls"), None);
     assert!(!machine.exec(BLOCKED).unwrap().contains("catchnet allow"));
+}
+
+#[test]
+fn the_hook_blocks_without_a_home_however_it_is_started() {
+    for arguments in [&["hook"][..], &["hook", "--devin"]] {
+        let machine = Machine::new();
+        let ran = finish(machine.catchnet(arguments).env_remove("HOME"));
+        assert!(ran.code == Some(0) && ran.out.contains("guard.failure"), "{}", ran.err);
+    }
+}
+
+#[test]
+fn an_error_cannot_steer_the_terminal() {
+    let machine = Machine::new();
+    fs::create_dir_all(machine.home.join("\u{1b}[2J/catchnet/log/2999-01-01.jsonl")).unwrap();
+    for command in ["logs", "status"] {
+        let ran = finish(machine.catchnet(&[command]).env("XDG_STATE_HOME", machine.home.join("\u{1b}[2J")));
+        assert!((ran.out + &ran.err).contains(r"\u{1b}[2J"), "{command}");
+    }
 }
 
 #[test]
@@ -228,6 +254,7 @@ fn logs_filters_and_never_prints_a_control_character() {
     assert_eq!(machine.logged("--rule git. --since 90m"), [BLOCKED]);
     assert_eq!(machine.logged(&format!("--id {}", ids[0])), [BLOCKED]);
     assert!(machine.logged("--since 2999-01-01").is_empty() && machine.logged("--project ../Documents").is_empty());
+    assert_eq!(machine.logged("--rule git. --since 00:00"), [BLOCKED]);
     assert_eq!(machine.run(&["logs", "--since", "soon"]).code, Some(2));
     assert_eq!(machine.status()["blocks_this_week"], 2);
 
@@ -285,6 +312,7 @@ fn verify_runs_a_rulebooks_own_tests() {
         { "command": BLOCKED, "expect": "allowed" },
     ]));
     assert!(right.code == Some(0) && right.out.contains("tests: 2, failed: 0"), "{}", right.out);
+    assert!(machine.run(&["rules"]).out.contains(&format!("  blocks  sudo git -C . tag v1\n  allows  {BLOCKED}")));
     let wrong = verify(json!([
         { "command": "git tag", "expect": "allowed" },
         { "command": "git tag", "expect": "blocked", "rule": "notes" },

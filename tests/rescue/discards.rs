@@ -94,6 +94,16 @@ fn a_permitted_discard_is_rescued() {
 }
 
 #[test]
+fn git_keeps_a_staged_version_that_is_not_rescued() {
+    let machine = Machine::with_repository();
+    machine.sh("echo staged > src/app.py && git add -A && echo edited > src/app.py");
+    machine.act("git rm -qf src/app.py");
+    machine.succeed(&["restore"]);
+    assert_eq!(machine.text("src/app.py"), "edited\n");
+    assert_eq!(machine.sh("git fsck --lost-found > /dev/null && cat .git/lost-found/other/*"), "staged\n");
+}
+
+#[test]
 fn a_removed_worktrees_ignored_files_are_rescued() {
     let machine = Machine::with_repository();
     machine.sh("git worktree add -q ../review && echo rows > ../review/local.db");

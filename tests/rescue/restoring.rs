@@ -47,8 +47,8 @@ fn a_name_that_is_not_utf8_comes_back() {
 #[test]
 fn the_default_is_this_projects_latest_delete() {
     let machine = Machine::new();
-    assert!(refusal(&machine, &[]).contains("nothing was rescued in this project"));
-    assert!(refusal(&machine, &["../x"]).contains("no rescue has the id `../x`"));
+    assert!(refusal(&machine, &[]).contains("Nothing was rescued in this project"));
+    assert!(refusal(&machine, &["../x"]).contains("No rescue has the id `../x`"));
     ["first", "second"].iter().for_each(|file| machine.put(file, file));
     machine.act("rm first");
     machine.act("rm second");

@@ -91,13 +91,17 @@ fn code_in_other_languages_rescues() {
 }
 
 #[test]
-fn content_that_a_killed_hook_cut_short_is_stored_again() {
-    let machine = Machine::new();
-    machine.put("notes", "all of it");
-    machine.put(&format!("{STORE}/objects/{}", catchnet::store::digest(b"all of it")), "all");
-    machine.act("rm notes");
-    machine.succeed(&["restore"]);
-    assert_eq!(machine.text("notes"), "all of it");
+fn content_that_a_crash_cut_short_or_zeroed_is_stored_again() {
+    let large = "all of it".repeat(200_000);
+    for (content, stored) in [("all of it", "all"), ("all of it", &"\0".repeat(9)), (&large, &"\0".repeat(large.len()))]
+    {
+        let machine = Machine::new();
+        machine.put("notes", content);
+        machine.put(&format!("{STORE}/objects/{}", catchnet::store::digest(content.as_bytes())), stored);
+        machine.act("rm notes");
+        machine.succeed(&["restore"]);
+        assert!(machine.text("notes") == content);
+    }
 }
 
 #[test]

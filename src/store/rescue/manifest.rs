@@ -84,6 +84,11 @@ impl Rescue {
         Self { v: VERSION, id, time: Timestamp::now(), cause, command, project: project.into(), left_to_git, items }
     }
 
+    /// Where this manifest is in the store.
+    pub(super) fn file(&self, store: &Path) -> PathBuf {
+        store.join(format!("rescues/{}.json", self.id))
+    }
+
     /// The files and links.
     pub fn files(&self) -> impl Iterator<Item = &Item> {
         self.items.iter().filter(|item| item.content != Content::Folder)

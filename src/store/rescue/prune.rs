@@ -4,16 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::{fs, io};
 
-use jiff::Timestamp;
-
-use super::{BLOCK, files_in, read_all, shelf};
-use crate::store::log::days_before;
+use super::{BLOCK, files_in, read_recent, shelf};
 
 /// Removes what is too old or too much, and what killed hooks left behind. Gives the blocks that remain in use.
 pub(super) fn prune(folder: &Path, days: u32, max_blocks: u64) -> io::Result<u64> {
-    let oldest = days_before(Timestamp::now(), days);
-    let mut rescues = read_all(folder)?;
-    rescues.retain(|rescue| rescue.time >= oldest);
+    let mut rescues = read_recent(folder, days)?;
     // The newest stays whatever it is, since its call is about to run. The sort keeps newer before older.
     if let Some(others) = rescues.get_mut(1..) {
         others.sort_by_key(|rescue| std::cmp::Reverse(rescue.cause));
@@ -22,7 +17,7 @@ pub(super) fn prune(folder: &Path, days: u32, max_blocks: u64) -> io::Result<u64
     let room = max_blocks - max_blocks / 10;
     let (mut kept, mut objects, mut used) = (HashSet::new(), HashSet::new(), 0);
     for rescue in &rescues {
-        let manifest = folder.join(format!("rescues/{}.json", rescue.id));
+        let manifest = rescue.file(folder);
         let new: HashMap<_, _> = rescue.contents().filter(|(object, _)| !objects.contains(object)).collect();
         let sizes = new.values().copied().chain(fs::metadata(&manifest).map(|metadata| metadata.len()));
         let blocks: u64 = sizes.map(|size| size.div_ceil(BLOCK)).sum();
