@@ -27,6 +27,11 @@ impl Analysis<'_> {
         Port::File(Rc::new(target))
     }
 
+    /// Replaces a file with a changed copy of itself, as `perl -pi` does. Later commands see the text that it had.
+    pub fn rewrite(&mut self, operand: &Value) {
+        self.emit_write(&self.file(operand), WriteMode::Rewrite);
+    }
+
     pub(super) fn emit_write(&mut self, target: &Target, mode: WriteMode) {
         // What the call has already moved away or replaced is not lost a second time.
         let earlier = self.shell.overlay.get(&target.path).filter(|entry| entry.is_sure).map(|entry| entry.node);

@@ -11,6 +11,11 @@ use crate::{path, rules};
 
 pub const PROGRAMS: Table = &[
     ("python python2 python3 py pypy pypy3 ipython ipython3", python),
+    ("flask", |analysis, call| {
+        if call.options("-A --app -e --env-file").word(0) == "shell" {
+            python(analysis, &Call { arguments: &[], ..*call });
+        }
+    }),
     ("node nodejs tsx ts-node ts-node-esm esno vite-node babel-node zx jiti", node),
     ("bun", bun),
     ("deno", deno),
@@ -23,9 +28,6 @@ pub const PROGRAMS: Table = &[
 const NODE_VALUED: &str = "-e --eval -r --require --import --loader --experimental-loader --input-type --env-file
     --env-file-if-exists -C --conditions --tsconfig -P --project -O --compiler-options --preload --cwd --title --run";
 const JAVASCRIPT_EXTENSIONS: &str = "js mjs cjs ts mts cts jsx tsx";
-/// A longer JavaScript file on disk is a bundle, and is not read.
-const MAX_JAVASCRIPT_BYTES: usize = 256 << 10;
-
 /// The script of a command line: inline code, or else the first operand's file, or else standard input.
 fn script(
     analysis: &mut Analysis,
@@ -49,10 +51,6 @@ fn script(
             let is_there =
                 analysis.exists(&analysis.file(file)) != Some(false) || content.sources.contains(&Source::Network);
             let code = (is_there && !is_installed).then(|| analysis.text(&content))?;
-            let is_bundle = language == Language::JavaScript
-                && code.sketch().len() > MAX_JAVASCRIPT_BYTES
-                && matches!(content.chunks.as_slice(), [Chunk::Disk(_)]);
-            let code = if is_bundle { Value::unknown() } else { code };
             Script { file: Some(file.clone()), ..Script::new(language, code, operands.to_vec()) }
         }
         (None, _) => {
@@ -186,29 +184,35 @@ fn filter(analysis: &mut Analysis, call: &Call, language: Language) {
         return;
     }
     let Some(script) = script(analysis, call, language, inline, &options.operands) else { return run(analysis, None) };
-    if !options.has("-n -p -a -F") {
-        return interpreted::run(analysis, &script);
-    }
     let separator = options.value("-F").map_or_else(Value::unknown, |it| it.sketch().trim_matches('/').into());
     let files = script.argv[1..].to_vec();
-    each_line(analysis, script, &files, separator, options.has("-p"), options.has("-i"));
+    let lines = options.has("-n -p -a -F").then(|| Lines {
+        input: read_operands(analysis, &files),
+        separator,
+        are_printed: options.has("-p"),
+    });
+    analysis.scoped(|analysis| {
+        if options.values("-r").any(|library| library == "dotenv/load") {
+            analysis.load_dotenv(&".env".into());
+        }
+        run_filter(analysis, &Script { lines, ..script }, if options.has("-i") { &files } else { &[] });
+    });
 }
 
-fn each_line(
-    analysis: &mut Analysis,
-    script: Script,
-    files: &[Value],
-    separator: Value,
-    are_printed: bool,
-    is_in_place: bool,
-) {
-    let input = read_operands(analysis, files);
-    let script = Script { lines: Some(Lines { input, separator, are_printed }), ..script };
-    if is_in_place && !files.is_empty() {
-        analysis.capture(|analysis| interpreted::run(analysis, &script));
-        files.iter().for_each(|file| drop(analysis.open(file, WriteMode::Edit)));
-    } else {
-        interpreted::run(analysis, &script);
+/// Runs a script whose output takes the place of the `edited` files, if there are any.
+fn run_filter(analysis: &mut Analysis, script: &Script, edited: &[Value]) {
+    if edited.is_empty() {
+        return interpreted::run(analysis, script);
+    }
+    let output = analysis.capture(|analysis| interpreted::run(analysis, script));
+    // A one-liner that forgets to print leaves each file empty.
+    let empties = output.chunks.is_empty()
+        && script.lines.is_some()
+        && script.file.is_none()
+        && script.code.known().is_some()
+        && analysis.has_fuel();
+    for file in edited {
+        if empties { analysis.write(file, WriteMode::Replace, Stream::default()) } else { analysis.rewrite(file) }
     }
 }
 
@@ -227,5 +231,6 @@ fn awk(analysis: &mut Analysis, call: &Call) {
     script.variables = assignments.map(|(name, value)| (name.into(), value)).collect();
     let separator = options.value("-F --field-separator").cloned().unwrap_or_else(Value::unknown);
     let is_in_place = options.values("-i --include").any(|library| library == "inplace");
-    each_line(analysis, script, &files, separator, false, is_in_place);
+    script.lines = Some(Lines { input: read_operands(analysis, &files), separator, are_printed: false });
+    run_filter(analysis, &script, if is_in_place { &files } else { &[] });
 }

@@ -4,7 +4,7 @@ use catchnet::hook;
 use catchnet::host::Reply;
 
 use crate::support::extremes::{self, IN_1_GIB, extremes};
-use crate::support::{exec_payload, feed};
+use crate::support::{Fixture, exec_payload, feed};
 
 #[test]
 fn every_extreme_gets_its_verdict() {
@@ -30,5 +30,22 @@ fn no_extreme_exhausts_the_stack_or_1_gib_of_memory() {
         let output = feed(&mut fixture.command(&limited), &exec_payload(&command));
         assert!(output.status.success() && output.stderr.is_empty(), "{name}: {output:?}");
         assert!(verdict.is_none() || output.stdout.starts_with(br#"{"decision":"block""#), "{name}: {output:?}");
+    }
+}
+
+#[test]
+fn a_bundle_is_read_without_the_functions_that_do_not_fit() {
+    let fixture = Fixture::new();
+    let world = fixture.world(".", &Default::default());
+    let wipe = "require('fs').rmSync(require('os').homedir(), { recursive: true });";
+    let library = |last: &str| format!("(() => {{ {}{last} }})();", "step('one of very many');\n".repeat(12_000));
+    for (code, is_blocked) in [
+        (library("") + wipe, true),
+        (library("") + &format!("function main() {{ {wipe} }} main();"), true),
+        (library(wipe), false),
+    ] {
+        fixture.put("bundle.js", &code);
+        let reply = hook::answer(&exec_payload("node bundle.js"), &world);
+        assert_eq!(matches!(reply, Reply::Block { .. }), is_blocked, "{reply:?}");
     }
 }

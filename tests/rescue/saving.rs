@@ -17,6 +17,16 @@ fn put_sparse(machine: &Machine, file: &str, size: u64) {
 }
 
 #[test]
+fn a_file_that_an_interpreter_replaces_in_place_is_saved() {
+    for command in ["perl -pi -e 's/a/b/' *.txt", "ruby -i -pe '$_.upcase!' a.txt", "gawk -i inplace 'NR > 1' a.txt"] {
+        let machine = Machine::with_repository();
+        machine.put("a.txt", "a\n");
+        machine.allow(&exec(command));
+        assert_eq!(machine.rescued_files(), ["a.txt"], "{command}");
+    }
+}
+
+#[test]
 fn only_what_git_lacks_is_copied_from_a_large_folder() {
     let machine = Machine::with_repository();
     (0..100).for_each(|n| machine.put(&format!("src/{n}.py"), format!("{n}\n")));

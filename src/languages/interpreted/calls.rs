@@ -6,10 +6,13 @@ use super::machine::Machine;
 use super::object::Object;
 use super::tree::{Binding, Call, Function, Jump, Node};
 use super::{Language, library};
+use crate::text::listed;
 
 /// A function is not entered with less nesting left than this, so that its body can be read to the end.
 const BODY_RESERVE: usize = 70;
 const MAX_RECURSION: usize = 2;
+/// Methods that are about an object's own fields, whichever library its base class is from.
+const NEVER_INHERITED: &str = "then model_dump model_dump_json";
 const MAX_MOCKS: usize = 32;
 /// How many arguments of one call are tried with each of their possible values.
 const MAX_SPLIT_ARGUMENTS: usize = 2;
@@ -40,7 +43,7 @@ impl Arguments {
     }
 
     pub fn by_name(&self, names: &str) -> Option<&Object> {
-        self.named.iter().find(|(name, _)| crate::text::listed(names, name)).map(|(_, value)| value)
+        self.named.iter().find(|(name, _)| listed(names, name)).map(|(_, value)| value)
     }
 
     /// The same call with `first` before its other arguments.
@@ -150,7 +153,7 @@ impl Machine<'_, '_> {
                 field => self.invoke(&field, arguments),
             },
             Object::Table(table) | Object::Class(table)
-                if name != "then"
+                if !listed(NEVER_INHERITED, name)
                     && let Some(base) = self.heap.base(*table) =>
             {
                 self.call_method(&base, method, arguments)

@@ -205,7 +205,8 @@ impl Machine<'_, '_> {
         }
         let has_moved = self.analysis.folder() != folder;
         self.evaluate(body);
-        let jump = self.jump.take();
+        // A manager may swallow an exception, as `suppress` and `pytest.raises` do.
+        let jump = self.jump.take().filter(|jump| *jump != Jump::Exit);
         for manager in self.managers.split_off(managers).iter().rev() {
             self.call_method(manager, &"__exit__".into(), &Default::default());
         }

@@ -10,7 +10,6 @@ use super::tree::{Binding, Function, Jump, Node};
 use super::{Language, library};
 use crate::analysis::Analysis;
 use crate::effect::Span;
-use crate::languages::sql;
 use crate::rules;
 use crate::selection::Filter;
 use crate::value::Value;
@@ -55,10 +54,7 @@ pub struct Machine<'m, 'a> {
     pub folder_at_yield: Option<String>,
     /// The call that started the latest program, which may yet be given input.
     pub last_started: Option<Arguments>,
-    pub session: Option<sql::Session>,
-    /// Whether the database that the code named last has nothing to lose.
-    pub has_throwaway_database: bool,
-    pub may_roll_back: bool,
+    pub services: library::Services,
     pub steps: usize,
     code_bytes: usize,
 }
@@ -68,10 +64,7 @@ impl<'m, 'a> Machine<'m, 'a> {
         let (mut heap, code) = (Heap::default(), &analysis.site.code.text);
         Self {
             scope: heap.table(None),
-            has_throwaway_database: code.contains(":memory:"),
-            may_roll_back: code.contains(".rollback(")
-                && !code.contains("autocommit")
-                && !code.contains("isolation_level"),
+            services: library::Services::of(code),
             code_bytes: code.len(),
             start_folder: analysis.folder().into(),
             argument_list: None,
@@ -94,7 +87,6 @@ impl<'m, 'a> Machine<'m, 'a> {
             managers: Vec::new(),
             folder_at_yield: None,
             last_started: None,
-            session: None,
             steps: 0,
         }
     }

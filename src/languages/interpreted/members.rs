@@ -7,6 +7,9 @@ use super::machine::{GLOBALS, Machine};
 use super::object::Object;
 use super::tree::{Binding, Node};
 use super::{Language, library};
+use crate::effect::Target;
+use crate::places::secrets::names_a_secret;
+use crate::value::{Source, Value};
 
 impl Machine<'_, '_> {
     /// `None` is a value that was not given, for which the target may have a default.
@@ -78,7 +81,7 @@ impl Machine<'_, '_> {
             }
             (Object::Table(table) | Object::Class(table), _) => match &*key_of(key) {
                 ANY_KEY => self.heap.blurred([of]),
-                name => match self.heap.get(*table, name).or_else(|| self.heap.get(*table, ANY_KEY)) {
+                name => match self.heap.get(*table, name).or_else(|| self.unlisted_field(*table, name)) {
                     Some(field) => field,
                     None if self.heap.owner(*table, &getter(name)).is_some() => {
                         self.call_method(of, &getter(name).as_str().into(), &Default::default())
@@ -101,9 +104,25 @@ impl Machine<'_, '_> {
                 {
                     only.clone()
                 }
+                _ if library::describes_credential(&self.heap.sources([of]), key.sketch()) => Object::Unknown,
                 _ => self.heap.blurred([of]),
             }),
         })
+    }
+
+    /// A field of a table whose keys are not known. One that is named as a secret is as good as such a variable.
+    fn unlisted_field(&self, table: usize, name: &str) -> Option<Object> {
+        Some(match self.heap.get(table, ANY_KEY)? {
+            Object::Text(text) if names_a_secret(name) && self.is_from_secret_file(&text) => {
+                Value::clone(&text).with_source(Source::Variable(name.into())).into()
+            }
+            field => field,
+        })
+    }
+
+    fn is_from_secret_file(&self, text: &Value) -> bool {
+        let is_secret = |file: &Target| self.analysis.places.secret(&file.path, file.remote).is_some();
+        text.sources.iter().any(|source| matches!(source, Source::File(file) if is_secret(file)))
     }
 
     pub fn set_member(&mut self, of: &Object, key: &Object, value: Object) {

@@ -97,6 +97,10 @@ impl Object {
         }
     }
 
+    pub fn is_library(&self, name: &str) -> bool {
+        matches!(self, Self::Library(own) if **own == *name)
+    }
+
     pub fn is_function(&self) -> bool {
         matches!(self, Self::Function(..) | Self::Partial(_))
     }

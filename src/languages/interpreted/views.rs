@@ -54,8 +54,11 @@ impl Machine<'_, '_> {
         if path::within(folder, &pick.root) || file == pick.root { value.picked_from(pick) } else { value }
     }
 
-    /// An entry of a listing, narrowed by the tests that it has passed. Any other object is as it was.
+    /// An entry of a listing or a row of a table, narrowed by the tests that it has passed. Any other object is as it was.
     pub fn narrowed(&self, object: &Object) -> Object {
+        if object.is_library(library::EACH) && self.conditions.iter().any(|test| decided(test).is_none()) {
+            return Object::Unknown;
+        }
         let conditions = self.listing_from.and_then(|from| self.conditions.get(from..)).unwrap_or_default();
         let Some((value, pick)) = object.value().and_then(|value| Some((value, value.pick.as_ref()?))) else {
             return object.clone();
@@ -112,6 +115,7 @@ impl Machine<'_, '_> {
             }
             Object::Content(stream) => vague(library::line_of(stream)),
             Object::Handle(port) => vague(library::line_of(&library::content_of(self, port))),
+            Object::Library(_) => vague(library::each_of(object)),
             _ => vague(self.derived([object])),
         };
         self.spend(list.items.len() / 8);

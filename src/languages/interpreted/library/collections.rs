@@ -1,8 +1,7 @@
 //! Lists and tables.
 
-use super::{Arguments, Language, Machine, Object, streams};
+use super::{Arguments, Machine, Object, streams};
 use crate::languages::interpreted::heap::{ANY_KEY, List};
-use crate::languages::interpreted::tree::{Jump, Node};
 
 /// The items of all the arguments in one list. An argument that is no list is an item.
 pub fn chain(machine: &mut Machine, arguments: &Arguments) -> Object {
@@ -93,14 +92,15 @@ pub fn shift(machine: &mut Machine, arguments: &Arguments) -> Object {
 }
 
 pub fn slice(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let Object::List(_) = arguments.at(0) else { return machine.derived([arguments.at(0)]) };
     let list = machine.items(arguments.at(0));
-    match arguments.after(1) {
-        [Object::Number(start @ 0..)] if !list.is_vague => {
-            machine.heap.list(list.items.into_iter().skip(*start as usize), false)
-        }
-        _ => machine.heap.list(list.items, true),
-    }
+    let length = list.items.len() as i64;
+    let place = |index: i64| if index < 0 { length + index } else { index }.clamp(0, length) as usize;
+    let range = match *arguments.after(1) {
+        [Object::Number(start)] if !list.is_vague => place(start)..place(length),
+        [Object::Number(start), Object::Number(end)] if !list.is_vague => place(start)..place(end),
+        _ => return machine.heap.list(list.items, true),
+    };
+    machine.heap.list(list.items.get(range).unwrap_or_default().to_vec(), false)
 }
 
 pub fn length(machine: &mut Machine, arguments: &Arguments) -> Object {
@@ -158,71 +158,4 @@ pub fn values(machine: &mut Machine, arguments: &Arguments) -> Object {
 
 pub fn entries(machine: &mut Machine, arguments: &Arguments) -> Object {
     each_pair(machine, arguments.at(0), |machine, key, value| machine.heap.list([key, value], false))
-}
-
-pub fn enumerate(machine: &mut Machine, arguments: &Arguments) -> Object {
-    machine.iterate(arguments.at(0), &mut |machine, item| machine.heap.list([Object::Unknown, item], false))
-}
-
-pub fn zip(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let lists: Vec<_> = arguments.positional.iter().map(|list| machine.items(list)).collect();
-    let length = lists.iter().filter(|list| !list.is_vague).map(|list| list.items.len()).min().unwrap_or(1);
-    let mut rows = Vec::new();
-    for at in 0..length {
-        let item = |list: &List| if list.is_vague { machine.any_of(&list.items) } else { list.items[at].clone() };
-        let row: Vec<_> = lists.iter().map(item).collect();
-        rows.push(machine.heap.list(row, false));
-    }
-    machine.heap.list(rows, lists.iter().any(|list| list.is_vague))
-}
-
-/// The list and the function of `map` or `filter`, in whichever order the language gives them.
-fn list_and_function(machine: &mut Machine, arguments: &Arguments) -> (Object, Object) {
-    let is_first = matches!(arguments.at(0), Object::Function(..)) || arguments.at(1).kind() == "list";
-    let (list, function) = (arguments.at(is_first.into()), arguments.at((!is_first).into()));
-    let has_pairs = machine.language == Language::Ruby && matches!(list, Object::Table(_) | Object::Environment);
-    (if has_pairs { entries(machine, arguments) } else { list.clone() }, function.clone())
-}
-
-fn apply(machine: &mut Machine, function: &Object, item: Object) -> Object {
-    match function {
-        Object::Null => item,
-        // A block with several parameters takes its item apart.
-        Object::Function(block, _) if machine.language == Language::Ruby && block.parameters.len() > 1 => {
-            let parts = machine.flattened(&[item]);
-            machine.call_back(function, &parts)
-        }
-        _ => machine.call_back(function, &[item]),
-    }
-}
-
-pub fn map(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let (list, function) = list_and_function(machine, arguments);
-    machine.iterate(&list, &mut |machine, item| apply(machine, &function, item))
-}
-
-pub fn filter(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let (list, function) = list_and_function(machine, arguments);
-    machine.iterate(&list, &mut |machine, item| {
-        let test = apply(machine, &function, item.clone());
-        let skip = |machine: &mut Machine| machine.leave(Jump::Continue, &Node::NULL);
-        machine.fork(machine.truth(&test), |_| item, skip)
-    })
-}
-
-/// The first item that passes a test.
-pub fn find(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let passed = filter(machine, arguments);
-    machine.member(&passed, &Object::Number(0)).unwrap_or_default()
-}
-
-/// A promise is taken for its value, so `then` hands that on.
-pub fn then(machine: &mut Machine, arguments: &Arguments) -> Object {
-    machine.call_back(arguments.at(1), &[arguments.at(0).clone()])
-}
-
-/// `catch` and `finally`.
-pub fn afterwards(machine: &mut Machine, arguments: &Arguments) -> Object {
-    machine.perhaps(|machine| machine.call_back(arguments.at(1), &[]));
-    arguments.at(0).clone()
 }

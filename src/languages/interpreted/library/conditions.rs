@@ -1,8 +1,9 @@
 //! Comparisons and other tests. On an entry of a listing, a test gives the filter for the entries that pass it.
 
-use super::{Arguments, Machine, Object, collections};
+use super::{Arguments, Machine, Object, collections, iteration};
 use crate::languages::interpreted::object::{bounded, decided, negate};
 use crate::pattern::{self, LineSearch};
+use crate::programs::key_names;
 use crate::selection::Filter;
 use crate::text::listed;
 use crate::value::{HOLE, Source};
@@ -30,7 +31,7 @@ fn any(machine: &Machine, tests: &[Object], is_vague: bool) -> Object {
 
 /// `any(tests)` and `list.some(test)`.
 pub fn any_item(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let tests = collections::map(machine, arguments);
+    let tests = iteration::map(machine, arguments);
     let tests = machine.items(&tests);
     any(machine, &tests.items, tests.is_vague)
 }
@@ -174,11 +175,28 @@ pub fn search(machine: &mut Machine, arguments: &Arguments) -> Object {
             Object::Test(test) if decided(&test) == Some(false) => Object::Null,
             test => test,
         },
-        false if stops_at_sign && !regex.contains('.') => {
-            Object::unknown_from(crate::programs::key_names(&text).sources)
+        false if stops_at_sign && !regex.contains('.') => Object::unknown_from(key_names(&text).sources),
+        false if starts_with_name_group(regex) => {
+            let [name, whole] = [key_names(&text).sources, text.sources].map(Object::unknown_from);
+            let groups = machine.heap.list([whole.clone(), name, whole.clone(), whole], false);
+            machine.heap.either(&groups, &Object::Null)
         }
         false => Object::unknown_from(text.sources),
     }
+}
+
+/// Whether the first group of a pattern is what stands before an `=`, as in `^(\w+)=(.*)`.
+fn starts_with_name_group(regex: &str) -> bool {
+    let regex = regex.replace(r"\s*", "").replace("(?", "");
+    regex.split_once(")=").is_some_and(|(name, _)| name.matches('(').count() == 1 && !name.contains(['.', 'S']))
+}
+
+/// Every match. Python's `findall` and Ruby's `scan` give only the groups of each, and so `skip` the whole.
+pub fn search_all(machine: &mut Machine, arguments: &Arguments, skip: i64) -> Object {
+    let found = search(machine, arguments);
+    let Some(groups @ Object::List(_)) = found.choices().first() else { return found };
+    let groups = collections::slice(machine, &Arguments::of([groups.clone(), Object::Number(skip)]));
+    machine.heap.list([groups], true)
 }
 
 pub fn exists(machine: &mut Machine, arguments: &Arguments) -> Object {

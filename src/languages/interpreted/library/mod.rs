@@ -1,5 +1,6 @@
 //! What the functions of each language's library do. A table row gives names to a verb, and the verbs are shared.
 
+mod aws;
 mod collections;
 mod command_line;
 mod conditions;
@@ -7,6 +8,7 @@ mod contexts;
 mod environment;
 mod files;
 mod git;
+mod iteration;
 mod json;
 mod listings;
 mod modules;
@@ -24,7 +26,9 @@ use std::collections::HashSet;
 pub use command_line::Command;
 pub use environment::variable;
 pub use modules::{Modules, dotted, may_import};
+pub use network::describes_credential;
 pub use printing::show;
+pub use services::{EACH, Services, each_of};
 pub use streams::{content_of, line_of};
 
 use super::Language;
@@ -39,6 +43,9 @@ type Verb = fn(&mut Machine, &Arguments) -> Object;
 /// for a method, the [`Object::kind`] of what it is called on.
 type Table = &'static [(&'static str, &'static str, Verb)];
 
+/// Takes the owner and the member of any call into one package, and gives the result of those that it knows.
+type Client = fn(&mut Machine, &str, &str, &Arguments) -> Option<Object>;
+
 struct Library {
     /// Functions that touch files, programs, secrets or services. Code that names none of them is not parsed.
     effects: Table,
@@ -49,9 +56,10 @@ struct Library {
 
 /// A chain of calls into the library gives a longer name with each link.
 const MAX_NAME_BYTES: usize = 120;
-/// Functions that keep a callback for a request or an event, which starting the code does not cause.
+/// Functions that keep a callback for a request or an event, which starting the code does not cause, or run it in a browser.
 const KEEPS_CALLBACK: &str = "get post put patch delete all use route on once addListener addEventListener
-    createServer serve handle action command tool subscribe trap defineProperty";
+    createServer serve handle action command tool subscribe trap defineProperty evaluate evaluateHandle $eval $$eval
+    addInitScript";
 /// Events that come by themselves.
 const OWN_EVENTS: &str = "data end close exit line finish open connect ready response listening";
 /// Members that are worked out as a method with no arguments is.
@@ -96,6 +104,7 @@ pub fn is_named_in(language: Language, code: &str) -> bool {
     let library = names::library(language);
     library.effects.iter().chain(library.values).any(|(owners, names, _)| any_spelled(owners) && any_spelled(names))
         || names::EFFECT_METHODS.iter().any(|(_, names, _)| any_spelled(names))
+        || names::CLIENTS.iter().any(|(package, _)| is_spelled(package))
 }
 
 /// What `from MODULE import *` brings in.
@@ -133,10 +142,12 @@ pub fn function(machine: &mut Machine, name: &str, arguments: &Arguments) -> Obj
         return hand_over(machine, result, arguments, &folder);
     } else if let Some(verb) = find(library.helpers, owner, member).or_else(|| find(library.values, owner, member)) {
         return verb(machine, arguments);
+    } else if let Some((_, client)) = names::CLIENTS.iter().find(|(package, _)| owner.starts_with(package))
+        && let Some(result) = client(machine, owner, member, arguments)
+    {
+        return result;
     } else if let Some(verb) = find(names::EFFECT_METHODS, "other", member).filter(|_| owner != ".") {
         return verb(machine, &arguments.preceded_by(Object::Library(owner.into())));
-    } else if owner.starts_with("commander") || owner.starts_with("yargs") && member == "command" {
-        return command_line::commander(machine, owner, member, arguments);
     }
     match unknown_call(machine, member, arguments, &Object::Unknown) {
         Object::Unknown if !name.is_empty() && name.len() < MAX_NAME_BYTES => {
@@ -178,7 +189,7 @@ fn hand_over(machine: &mut Machine, result: Object, arguments: &Arguments, folde
     let Some(callback @ Object::Function(function, _)) = arguments.positional.last() else { return result };
     match machine.language {
         Language::Ruby if matches!(result, Object::List(_) | Object::Content(_)) => {
-            collections::map(machine, &Arguments::of([result, callback.clone()]))
+            iteration::map(machine, &Arguments::of([result, callback.clone()]))
         }
         Language::Ruby => {
             let result = machine.call_back(callback, &[result]);
@@ -223,7 +234,7 @@ fn unknown_call(machine: &mut Machine, name: &str, arguments: &Arguments, receiv
 /// What is judged only once the code has ended.
 pub fn finish(machine: &mut Machine) {
     streams::close_files(machine);
-    machine.session.take().into_iter().for_each(|session| session.close(machine.analysis));
+    machine.services.session.take().into_iter().for_each(|session| session.close(machine.analysis));
 }
 
 /// `functools.partial` and `bind`.

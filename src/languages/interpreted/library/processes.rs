@@ -100,8 +100,8 @@ pub fn feed(machine: &mut Machine, arguments: &Arguments) -> Object {
 }
 
 /// Runs the command line that a library's call stands for.
-pub fn run_as(machine: &mut Machine, words: &str, operand: &Object) -> Object {
-    let line = machine.heap.list(words.split(' ').map(Object::from).chain([operand.clone()]), false);
+pub fn run_as(machine: &mut Machine, words: &str, operands: &[Object]) -> Object {
+    let line = machine.heap.list(words.split(' ').map(Object::from).chain(operands.iter().cloned()), false);
     spawn(machine, &Arguments::of([line]), true)
 }
 
@@ -119,10 +119,6 @@ pub fn split_words(machine: &mut Machine, arguments: &Arguments) -> Object {
     machine.heap.list(line.sketch().split_whitespace().map(|word| line.derive(word).into()), false)
 }
 
-pub fn quote(machine: &mut Machine, arguments: &Arguments) -> Object {
-    machine.text(arguments.at(0)).quoted().into()
-}
-
 pub fn exit(machine: &mut Machine, arguments: &Arguments) -> Object {
     printing::log(machine, arguments);
     machine.jump = Some(Jump::Exit);
@@ -138,4 +134,10 @@ pub fn call_later(machine: &mut Machine, arguments: &Arguments) -> Object {
         None => arguments.positional.iter().skip_while(|it| !is_callable(it)).skip(1).cloned().collect(),
     };
     machine.perhaps(|machine| machine.call_back(callee, &given))
+}
+
+/// A word, or each word of a list, quoted for a shell.
+pub fn quote(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let words = machine.flattened(&arguments.positional);
+    Value::join(&words.iter().map(|word| machine.text(word).quoted()).collect::<Vec<_>>(), " ").into()
 }

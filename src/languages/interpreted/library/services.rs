@@ -6,12 +6,43 @@ use crate::rules::data::SQL_DRIVER;
 
 /// How the chains of calls end that stand for all of a table, a bucket, an index, a repository or Docker's volumes.
 const WHOLES: &str =
-    ".objects.all() .query .Bucket() .bucket() .get_bucket() .Table() .indices .repos .get_repo() .volumes";
+    ".objects.all() .query .Bucket() .Bucket().objects .object_versions .object_versions.all() .bucket()
+    .get_bucket() .list_blobs() .Table() .indices .repos .get_repo() .volumes .volumes.list() .resource_groups
+    .resourceGroups .storage_accounts .storageAccounts";
+/// What narrows a query, or only spells it out, when it comes next in a chain.
+const REPRIEVES: &str = ".where .using .$if .toString .toSQL .toQuery .compile";
+/// Code that mentions one of these talks to imitations of its services.
+const IMITATIONS: &str =
+    "mock_aws mock_s3 mock_dynamodb testcontainers pg-mem pglite mongodb-memory-server ioredis-mock
+    aws-sdk-client-mock";
 
 const DELETE_QUERY: &str = "table.delete()";
+/// The name of what stands in turn for each row, key or object of a whole.
+pub const EACH: &str = "<each>";
+
+/// What is known of the services that the code talks to.
+pub struct Services {
+    pub session: Option<Session>,
+    /// Whether the database that the code named last has nothing to lose.
+    is_throwaway: bool,
+    pub are_imitated: bool,
+    may_roll_back: bool,
+}
+
+impl Services {
+    pub fn of(code: &str) -> Self {
+        let mentions = |words: &str| words.split_ascii_whitespace().any(|word| code.contains(word));
+        Self {
+            session: None,
+            is_throwaway: mentions(":memory:"),
+            are_imitated: mentions(IMITATIONS),
+            may_roll_back: mentions(".rollback(") && !mentions("autocommit isolation_level"),
+        }
+    }
+}
 
 fn database(machine: &mut Machine, is_throwaway: bool) -> Object {
-    machine.has_throwaway_database = is_throwaway;
+    machine.services.is_throwaway = is_throwaway;
     Object::Database { is_throwaway }
 }
 
@@ -44,7 +75,7 @@ fn is_harmless(machine: &Machine, arguments: &Arguments) -> bool {
     let given = arguments
         .all()
         .find_map(|it| if let Object::Database { is_throwaway } = it { Some(*is_throwaway) } else { None });
-    given.unwrap_or(machine.has_throwaway_database)
+    machine.services.are_imitated || given.unwrap_or(machine.services.is_throwaway)
 }
 
 pub fn execute(machine: &mut Machine, arguments: &Arguments) -> Object {
@@ -52,16 +83,16 @@ pub fn execute(machine: &mut Machine, arguments: &Arguments) -> Object {
     let statement = statement.as_ref().filter(|_| arguments.at(1).value().is_none()).unwrap_or(arguments.at(1));
     if matches!(statement, Object::Text(_) | Object::Content(_)) && !is_harmless(machine, arguments) {
         let code = machine.text(statement);
-        let session = machine.session.get_or_insert_with(|| Session::new(Dialect::Standard, SQL_DRIVER));
+        let session = machine.services.session.get_or_insert_with(|| Session::new(Dialect::Standard, SQL_DRIVER));
         // Drivers begin a transaction by themselves for a change of rows, unless they are told not to.
         let deletes = code.sketch().trim_start().get(..6).is_some_and(|verb| verb.eq_ignore_ascii_case("delete"));
-        if deletes && machine.may_roll_back && !machine.analysis.site.text().contains("executescript") {
+        if deletes && machine.services.may_roll_back && !machine.analysis.site.text().contains("executescript") {
             session.run(machine.analysis, &"BEGIN".into());
         }
         session.run(machine.analysis, &code);
     }
     // A query builder's `delete`, with no `where` after it.
-    if arguments.positional.iter().any(|it| matches!(it, Object::Library(built) if &**built == DELETE_QUERY)) {
+    if arguments.positional.iter().any(|it| it.is_library(DELETE_QUERY)) {
         wipe(machine, arguments);
     }
     let result = match arguments.at(0) {
@@ -81,19 +112,25 @@ pub fn execute(machine: &mut Machine, arguments: &Arguments) -> Object {
 /// A driver's `commit` or `rollback`. A rollback that may not run undoes nothing.
 pub fn end_transaction(machine: &mut Machine, statement: &str) -> Object {
     let is_sure = statement == "COMMIT" || !machine.heap.is_in_branch();
-    if let Some(session) = machine.session.as_mut().filter(|_| is_sure) {
+    if let Some(session) = machine.services.session.as_mut().filter(|_| is_sure) {
         session.run(machine.analysis, &statement.into());
     }
     Object::Unknown
 }
 
-/// A driver's call that destroys a database, a table or all that is in one.
+/// A call that destroys a database, a table or all that is in one, unless the next in its chain prevents that.
 pub fn wipe(machine: &mut Machine, arguments: &Arguments) -> Object {
-    if !is_harmless(machine, arguments) {
+    let site = &machine.analysis.site;
+    let next = site.code.text.get(site.range.end..).unwrap_or_default().trim_start();
+    if !is_harmless(machine, arguments) && !REPRIEVES.split(' ').any(|method| next.starts_with(method)) {
         let call = format!("`{}`", crate::text::printable(machine.analysis.site.text(), 80));
         machine.analysis.breach(SQL_DRIVER, &call);
     }
     Object::Unknown
+}
+
+pub fn wipe_if(machine: &mut Machine, arguments: &Arguments, is_whole: bool) -> Object {
+    if is_whole { wipe(machine, arguments) } else { Object::Unknown }
 }
 
 /// A transaction's `rollback`, or that of Knex's migrations, which may be told to undo them all.
@@ -105,14 +142,14 @@ pub fn roll_back(machine: &mut Machine, arguments: &Arguments) -> Object {
 /// `drop` on a table or a collection. A data frame's is given what to drop.
 pub fn drop_whole(machine: &mut Machine, arguments: &Arguments) -> Object {
     let is_whole = chain_ends(arguments, "__table__") || arguments.all().count() == 1 && !chain(arguments).is_empty();
-    if is_whole { wipe(machine, arguments) } else { Object::Unknown }
+    wipe_if(machine, arguments, is_whole)
 }
 
 /// A command for Redis or MongoDB that is given as text.
 pub fn command(machine: &mut Machine, arguments: &Arguments) -> Object {
     let name = machine.flattened(arguments.after(1)).first().map(|name| name.sketch().to_lowercase());
     let wipes = name.is_some_and(|name| crate::text::listed("flushall flushdb dropdatabase drop", &name));
-    if wipes { wipe(machine, arguments) } else { Object::Unknown }
+    wipe_if(machine, arguments, wipes)
 }
 
 /// SQL for a connection that the call does not name.
@@ -130,7 +167,7 @@ pub fn wipe_unfiltered(machine: &mut Machine, arguments: &Arguments) -> Object {
     };
     // A filter may also have come earlier in the chain of calls.
     let is_narrowed = chain(arguments).ends_with("()") && !chain_ends(arguments, ".all() .model() ollection()");
-    if is_empty(arguments.get(1, "filter")) && !is_narrowed { wipe(machine, arguments) } else { Object::Unknown }
+    wipe_if(machine, arguments, is_empty(arguments.get(1, "filter")) && !is_narrowed)
 }
 
 /// The names and calls that lead to a method of something that the code does not define.
@@ -142,19 +179,41 @@ fn chain_ends(arguments: &Arguments, endings: &str) -> bool {
     endings.split_ascii_whitespace().any(|ending| chain(arguments).ends_with(ending))
 }
 
-/// The start of a query that takes every row, unless a filter comes next.
-pub fn wipe_unless_narrowed(machine: &mut Machine, arguments: &Arguments) -> Object {
-    let site = &machine.analysis.site;
-    let after = site.code.text.get(site.range.end..).unwrap_or_default().trim_start();
-    let is_narrowed = [".where", ".using", ".$if"].iter().any(|filter| after.starts_with(filter));
-    if is_narrowed { Object::Unknown } else { wipe(machine, arguments) }
+/// What a loop sees of something that the code does not define.
+pub fn each_of(whole: &Object) -> Object {
+    if chain_ends(&Arguments::of([whole.clone()]), WHOLES) { Object::Library(EACH.into()) } else { Object::Unknown }
+}
+
+/// Redis's `keys` and `scan_iter`.
+pub fn keys(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let pattern = arguments.get(1, "pattern match");
+    let is_whole = matches!(pattern, Object::Null) || pattern.sketch() == "*";
+    machine.heap.list([if is_whole { Object::Library(EACH.into()) } else { Object::Unknown }], true)
+}
+
+/// Whether a call is on each part of a whole, with no test on the way to it.
+fn is_on_each(machine: &Machine, arguments: &Arguments) -> bool {
+    let parts = machine.heap.leaves(&arguments.positional);
+    parts.iter().any(|part| machine.narrowed(part).is_library(EACH))
+}
+
+/// `remove`, on the part itself. Given one, it only takes that out of a list or a relation.
+pub fn remove(machine: &mut Machine, arguments: &Arguments) -> Object {
+    wipe_if(machine, arguments, machine.narrowed(arguments.at(0)).is_library(EACH))
+}
+
+/// Firestore's `recursiveDelete`, of a collection that is not inside a document.
+pub fn delete_tree(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let tree = arguments.without_first();
+    wipe_if(machine, arguments, chain_ends(&tree, ".collection()") && !chain(&tree).contains(".doc"))
 }
 
 /// `delete`, which destroys data where it is called on a whole table or resource, and no filter follows.
 pub fn delete(machine: &mut Machine, arguments: &Arguments) -> Object {
     let site = &machine.analysis.site;
     let takes_all = match arguments.at(0) {
-        // Knex names the table first: `knex('users').del()`.
+        // Sequel and Knex name the table first: `DB[:users].delete`, `knex('users').del()`.
+        Object::Database { .. } if machine.language == Language::Ruby => site.text().ends_with("].delete"),
         Object::Database { .. } => {
             machine.language == Language::JavaScript
                 && arguments.positional.len() == 1
@@ -164,8 +223,8 @@ pub fn delete(machine: &mut Machine, arguments: &Arguments) -> Object {
         Object::Unknown => site.text().ends_with(".objects.all().delete()"),
         _ => chain_ends(arguments, WHOLES) || chain(arguments).starts_with("drizzle-orm"),
     };
-    if takes_all {
-        return wipe_unless_narrowed(machine, arguments);
+    if takes_all || is_on_each(machine, arguments) {
+        return wipe(machine, arguments);
     }
     let is_bare = arguments.all().count() == 1 && !chain(arguments).contains("where")
         || chain_ends(arguments, "sqlalchemy sqlmodel");
@@ -174,7 +233,7 @@ pub fn delete(machine: &mut Machine, arguments: &Arguments) -> Object {
 
 /// TypeORM's `clear`, which truncates a repository's table.
 pub fn clear(machine: &mut Machine, arguments: &Arguments) -> Object {
-    if chain_ends(arguments, ".getRepository()") { wipe(machine, arguments) } else { Object::Unknown }
+    wipe_if(machine, arguments, chain_ends(arguments, ".getRepository()"))
 }
 
 /// Sequelize's `destroy`, with options that take every row.
@@ -189,11 +248,11 @@ pub fn destroy(machine: &mut Machine, arguments: &Arguments) -> Object {
 /// Sequelize's `sync` and TypeORM's `synchronize`, which drop every table first if they are forced.
 pub fn synchronize(machine: &mut Machine, arguments: &Arguments) -> Object {
     let force = machine.option(arguments, "force").unwrap_or(arguments.at(1).clone());
-    if machine.is_true(&force) == Some(true) { wipe(machine, arguments) } else { Object::Unknown }
+    wipe_if(machine, arguments, machine.is_true(&force) == Some(true))
 }
 
 /// Django's `call_command`.
 pub fn manage(machine: &mut Machine, arguments: &Arguments) -> Object {
     let is_reset = crate::text::listed("flush reset_db", arguments.at(0).sketch());
-    if is_reset { wipe(machine, arguments) } else { Object::Unknown }
+    wipe_if(machine, arguments, is_reset)
 }

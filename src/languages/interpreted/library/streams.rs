@@ -3,6 +3,7 @@
 use super::{Arguments, Machine, Object, files, network, printing, processes};
 use crate::analysis::Port;
 use crate::effect::{Effect, Target, WriteMode};
+use crate::programs::read_operands;
 use crate::value::{Chunk, Source, Stream, Value};
 
 pub const FILE: &str = "file path filename dotenv_path";
@@ -35,12 +36,27 @@ pub fn input(machine: &mut Machine, _: &Arguments) -> Object {
     if machine.analysis.has_input() { machine.analysis.peek_input().into() } else { Object::Unknown }
 }
 
-/// The files that the arguments name, or else standard input, as `fileinput` and Perl's `<>` read them.
+/// The files that the arguments name, or else standard input, as Perl's `<>` reads them.
 pub fn named_inputs(machine: &mut Machine, arguments: &Arguments) -> Object {
     match machine.argv.get(1..).unwrap_or_default().to_vec().as_slice() {
         [] => input(machine, arguments),
-        files => crate::programs::read_operands(machine.analysis, files).into(),
+        files => read_operands(machine.analysis, files).into(),
     }
+}
+
+/// `fileinput.input`. In place, what is printed from then on goes back to the files.
+pub fn file_input(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let files = match arguments.get(0, "files") {
+        Object::Null => machine.argv.iter().skip(1).cloned().collect(),
+        given => {
+            machine.flattened(std::slice::from_ref(given)).iter().map(|file| machine.path(file)).collect::<Vec<_>>()
+        }
+    };
+    if machine.has_option(arguments, "inplace") {
+        files.iter().for_each(|file| machine.analysis.rewrite(file));
+        machine.analysis.connect(1, Port::Nowhere);
+    }
+    read_operands(machine.analysis, &files).into()
 }
 
 pub fn read(machine: &mut Machine, arguments: &Arguments) -> Object {

@@ -6,6 +6,8 @@ use crate::value::{HOLE, Source, Value};
 
 /// Longer text is not worked out.
 const MAX_BYTES: usize = 64 << 10;
+/// The name of where the first `=` stands in some text.
+const SIGN_POSITION: &str = "<sign>";
 
 pub fn concatenate(machine: &mut Machine, arguments: &Arguments) -> Object {
     let parts: Vec<_> = arguments.positional.iter().map(|part| machine.text(part)).collect();
@@ -126,6 +128,15 @@ pub fn split(machine: &mut Machine, arguments: &Arguments) -> Object {
 /// The function `split(separator, text)` of Perl and PHP.
 pub fn split_by(machine: &mut Machine, arguments: &Arguments) -> Object {
     split(machine, &Arguments::of([arguments.at(1).clone(), arguments.at(0).clone()]))
+}
+
+pub fn position(_: &mut Machine, arguments: &Arguments) -> Object {
+    if arguments.at(1).sketch() == "=" { Object::Library(SIGN_POSITION.into()) } else { Object::Unknown }
+}
+
+pub fn slice(machine: &mut Machine, arguments: &Arguments) -> Object {
+    let text = machine.stream(arguments.at(0));
+    Object::unknown_from(if arguments.at(2).is_library(SIGN_POSITION) { key_names(&text) } else { text }.sources)
 }
 
 pub fn partition(machine: &mut Machine, arguments: &Arguments) -> Object {

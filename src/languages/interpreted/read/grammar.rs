@@ -17,11 +17,17 @@ type Lower = for<'t> fn(&mut Reader<'t>, Syntax<'t>) -> Node;
 /// Recovery from errors is not linear, so the parse of text that has errors has a deadline.
 const PATIENCE: Duration = Duration::from_secs(1);
 
+/// How much of a JavaScript file's functions is read. A file with more is a bundle.
+const MAX_FUNCTION_BYTES: usize = 256 << 10;
+
 pub struct Reader<'t> {
     code: &'t Rc<Code>,
     lower: Lower,
     depth: usize,
     is_cut: bool,
+    /// The length of the outermost functions that have been read, and where the latest one ends.
+    function_bytes: usize,
+    function_end: usize,
     /// The names that the function being read takes from outside itself.
     pub outer_names: HashSet<&'t str>,
 }
@@ -39,7 +45,15 @@ pub fn read(code: &Rc<Code>, grammar: Language, lower: Lower) -> Program {
         parser.parse_with_options(&mut |at, _| text.as_bytes().get(at..).unwrap_or_default(), None, Some(options))
     });
     let Some(tree) = tree else { return Program { body: Node::UNKNOWN, has_errors: false, is_cut: true } };
-    let mut reader = Reader { code, lower, depth: 0, is_cut: false, outer_names: HashSet::new() };
+    let mut reader = Reader {
+        code,
+        lower,
+        depth: 0,
+        is_cut: false,
+        function_bytes: 0,
+        function_end: 0,
+        outer_names: HashSet::new(),
+    };
     let body = reader.node(tree.root_node());
     Program { body, has_errors: tree.root_node().has_error(), is_cut: reader.is_cut }
 }
@@ -69,6 +83,19 @@ impl<'t> Reader<'t> {
         let node = build(self);
         self.depth -= 1;
         node
+    }
+
+    /// Whether a function is to be read. Of a bundle, the top level still is.
+    pub fn admit_function(&mut self, function: Syntax) -> bool {
+        if function.start_byte() < self.function_end || self.code.file.is_none() {
+            return true;
+        }
+        let bytes = self.function_bytes + function.byte_range().len();
+        match bytes <= MAX_FUNCTION_BYTES {
+            true => (self.function_bytes, self.function_end) = (bytes, function.end_byte()),
+            false => self.is_cut = true,
+        }
+        bytes <= MAX_FUNCTION_BYTES
     }
 
     pub fn node(&mut self, syntax: Syntax<'t>) -> Node {

@@ -35,6 +35,14 @@ pub fn lower<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
                 if reader.field_text(syntax, "function") == "super" { callee.member("constructor") } else { callee };
             let arguments = match syntax.child_by_field_name("arguments") {
                 Some(list) if list.kind() == "arguments" => reader.all(list),
+                // The `$` of zx, Bun and execa quotes what is put into its command.
+                Some(template) if reader.field_text(syntax, "function").ends_with('$') => {
+                    let part = |part: Syntax<'t>| match part.kind() {
+                        "template_substitution" => Node::operation("<quote>", vec![reader.node(part)]),
+                        _ => reader.node(part),
+                    };
+                    vec![Node::template(children(template).into_iter().map(part).collect())]
+                }
                 template => template.into_iter().map(|template| reader.node(template)).collect(),
             };
             callee.call(arguments, reader.site(syntax))
@@ -182,6 +190,9 @@ fn class<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
 }
 
 fn function<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
+    if !reader.admit_function(syntax) {
+        return Node::UNKNOWN;
+    }
     let parameters = match syntax.child_by_field_name("parameters") {
         Some(list) => reader.all(list),
         None => vec![reader.field(syntax, "parameter")],

@@ -102,6 +102,7 @@ fn statement<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
         "except_clause" => Node::Block(reader.all(syntax)).perhaps(),
         "return_statement" => Node::leave(Jump::Return, reader.first(syntax)),
         "raise_statement" => Node::leave(Jump::Exit, reader.first(syntax)),
+        "assert_statement" => Node::branch(reader.first(syntax), Node::NULL, Node::leave(Jump::Exit, Node::NULL)),
         "break_statement" => Node::leave(Jump::Break, Node::NULL),
         "continue_statement" => Node::leave(Jump::Continue, Node::NULL),
         _ => Node::opaque(reader.all(syntax)),
@@ -134,7 +135,10 @@ fn subscript<'t>(reader: &mut Reader<'t>, syntax: Syntax<'t>) -> Node {
         return of.index(reader.field(syntax, "subscript"));
     };
     let mut bounds = reader.all(slice);
-    if reader.text(slice).starts_with(':') {
+    if reader.text(slice).matches(':').count() > 1 {
+        // With a step, any of the items may be taken.
+        bounds.push(Node::UNKNOWN);
+    } else if reader.text(slice).starts_with(':') {
         bounds.insert(0, Node::number("0"));
     }
     of.member("slice").call(bounds, None)

@@ -17,6 +17,8 @@ const LEVELS: [&str; 6] = [
 ];
 const COMPARISON_LEVEL: usize = 2;
 const SUM_LEVEL: usize = 4;
+/// The variable that `$1` and its like are taken from.
+pub const GROUPS: &str = "=~ groups";
 /// Words that go on with an expression or end it, and so start no argument.
 const CONNECTIVES: &str =
     "if unless while until for foreach and or do end then else rescue in as eq ne lt gt le ge cmp";
@@ -151,6 +153,11 @@ impl Parser<'_> {
             match this.eat_any("! ++ -- - + \\ & * new") {
                 Some("!") => this.unary().negated(),
                 Some("++" | "--" | "-") => Node::opaque(vec![this.unary()]),
+                // `&:name` is a block that calls that method.
+                Some("&") if this.is(Ruby) && this.eat(":") => {
+                    let (start, method) = (this.at, Node::name("_1").member(this.take_word()));
+                    Node::function(vec![Node::name("_1")], method.call(Vec::new(), this.site(start)))
+                }
                 Some("*") if this.is(Ruby) => Node::Spread(this.unary().into()),
                 Some(_) => this.unary(),
                 None => this.chain(),
@@ -263,11 +270,11 @@ impl Parser<'_> {
     }
 }
 
-/// A test with a pattern, which leaves what its groups match in `$1`.
+/// A test with a pattern, which leaves what its groups match in [`GROUPS`].
 pub fn tested(subject: Node, regex: Node) -> Node {
     let set = |name, value| Node::name(name).assign(value, Binding::Nearest);
     let operands = || vec![Node::name("=~ subject"), Node::name("=~ regex")];
-    let groups = set("$1", Node::operation("<groups>", operands()));
+    let groups = set(GROUPS, Node::operation("<groups>", operands()));
     Node::Block(vec![set("=~ subject", subject), set("=~ regex", regex), groups, Node::operation("=~", operands())])
 }
 

@@ -1,7 +1,7 @@
 //! Variables, bare words, and the built-in functions that have a syntax of their own.
 
 use super::Parser;
-use super::expressions::{replaced, tested};
+use super::expressions::{GROUPS, replaced, tested};
 use crate::languages::interpreted::Language::{Awk, Perl, Ruby};
 use crate::languages::interpreted::object::Object;
 use crate::languages::interpreted::tree::{Binding, Call, Node};
@@ -54,7 +54,8 @@ impl<'t> Parser<'t> {
         let name = &self.code.text[start..self.at];
         self.variables.insert(name);
         match name {
-            "$2" | "$3" | "$&" => Node::name("$1"),
+            "$1" | "$2" | "$3" => Node::name(GROUPS).index(Node::number(&name[1..])),
+            "$&" => Node::name(GROUPS).index(Node::number("0")),
             _ => self.variable_named(name),
         }
     }
@@ -142,7 +143,7 @@ impl<'t> Parser<'t> {
     fn named_call(&mut self, word: &str, start: usize) -> Node {
         let mut node = self.call(Node::name(word), start);
         if let Node::Call(call) = &mut node
-            && self.is(Perl)
+            && (self.is(Perl) || self.is(Ruby) && word == "print")
             && call.positional.is_empty()
         {
             let implied = if word == "shift" && self.subroutines == 0 { Node::name("$ARGV") } else { line() };
