@@ -19,7 +19,7 @@ pub enum Source {
     Matches(Rc<Target>, Rc<LineSearch>),
     /// What stands before the `=` on each line of a file.
     KeyNames(Rc<Target>),
-    /// The files of a folder that was put in an archive whole.
+    /// The files of a folder that is archived or sent whole.
     Packed(Rc<Target>),
     /// An inherited variable that is named as a secret.
     Variable(Rc<str>),

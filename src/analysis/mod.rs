@@ -11,6 +11,7 @@ mod writes;
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::rc::Rc;
 
 pub use overlay::Overlay;
@@ -246,7 +247,8 @@ impl<'a> Analysis<'a> {
 
     /// Runs the function or script that `key` stands for, unless it is deep in recursion or, with no
     /// fuel left, has been looked at already.
-    pub fn once_more<T>(&mut self, key: u64, run: impl FnOnce(&mut Self) -> T) -> Option<T> {
+    pub fn once_more<T>(&mut self, key: impl Hash, run: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let key = BuildHasherDefault::<DefaultHasher>::new().hash_one(key);
         let recursion = self.running.iter().filter(|running| **running == key).count();
         let is_deep = recursion >= MAX_RECURSION || recursion > 0 && self.depth > MAX_DEPTH / 2;
         if is_deep || !self.has_fuel() && !self.run_without_fuel.insert(key) {

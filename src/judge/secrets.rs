@@ -24,8 +24,12 @@ impl Judge<'_> {
                 .denied_within(target, *sink != Sink::Model)
                 .or_else(|| self.leak(rules::FILE, self.secret_in(target, sink)?, sink)),
             // Backing up a project is ordinary work. Its secrets leave when the archive is shown or sent.
-            Source::Packed(target) => {
-                self.reveal(&Source::File(target.clone()), sink).filter(|_| matches!(sink, Sink::Model | Sink::Network))
+            Source::Packed(target) if matches!(sink, Sink::Model | Sink::Network) => {
+                let block = self.reveal(&Source::File(target.clone()), sink)?;
+                Some(Block {
+                    instead: "Leave it out, as with `--exclude`, or name the files that you need.".into(),
+                    ..block
+                })
             }
             Source::KeyNames(target) => {
                 let text = || self.places.world.read(&target.path).filter(|_| !target.remote);
@@ -48,7 +52,7 @@ impl Judge<'_> {
                 let sink = if matches!(sink, Sink::File(_)) { sink } else { &Sink::Model };
                 self.reveal(origin, sink).and_then(|_| self.block(rules::ENVIRONMENT, name))
             }
-            Source::Network | Source::Unset(_) => None,
+            Source::Packed(_) | Source::Network | Source::Unset(_) => None,
         }
     }
 

@@ -5,7 +5,7 @@ use super::options::Options;
 use super::search::glob_filter;
 use super::{Call, Table, deliver, read_operands, xargs};
 use crate::analysis::Analysis;
-use crate::effect::{Effect, Means, Sink, WriteMode};
+use crate::effect::{Effect, Means, Sink, Target, WriteMode};
 use crate::path;
 use crate::selection::{Filter, Selection};
 use crate::text::listed;
@@ -23,43 +23,47 @@ pub const PROGRAMS: Table = &[
 
 const TAR_VALUED: &str = "-f --file -C --directory --exclude -X --exclude-from -T --files-from -I --transform";
 
-/// How the files that a program is given go into an archive.
+/// How the files that a program is given go into an archive, or to another machine.
 #[derive(Default)]
-struct Packing<'p> {
+pub(super) struct Packing<'p> {
     /// Globs for what is left out.
-    excluded: Vec<&'p str>,
-    /// Which of a folder's files go in is not known.
-    is_selective: bool,
-    removes: bool,
+    pub excluded: Vec<&'p str>,
+    /// Which of a folder's files are taken is not known.
+    pub is_selective: bool,
 }
 
 impl Packing<'_> {
+    fn exclusions(&self, analysis: &Analysis, target: &Target) -> Filter {
+        Filter::Or(self.excluded.iter().map(|glob| glob_filter(glob, [&target.path, analysis.folder()])).collect())
+    }
+
+    /// The files that are taken along with a folder, or with a listing of all that is in one.
+    pub(super) fn files_below(&self, analysis: &Analysis, target: &Target) -> Option<Source> {
+        let all = match target.members() {
+            _ if self.is_selective => return None,
+            Some(members) => members.filter.is_broad().then(|| members.clone())?,
+            None => (analysis.kind(target)? == Kind::Folder).then(|| Selection::tree(target.path.clone()))?,
+        };
+        let excluded = self.exclusions(analysis, target);
+        let prune = Filter::Or(vec![all.prune.clone(), excluded.clone()]);
+        let taken = member(&all.root.as_str().into(), Selection { prune, ..all.narrowed(excluded.negated()) });
+        Some(Source::Packed(analysis.file(&taken).into()))
+    }
+
     /// The archive. What is named goes into it now; what a folder holds counts only where the archive goes next.
-    fn pack(&self, analysis: &mut Analysis, operands: &[Value]) -> Stream {
+    fn pack(&self, analysis: &mut Analysis, operands: &[Value], removes: bool) -> Stream {
         let mut archive = Stream::unknown();
         for operand in operands {
             let target = analysis.file(operand);
-            let globs = self.excluded.iter().map(|glob| glob_filter(glob, [&target.path, analysis.folder()]));
-            let excluded = Filter::Or(globs.collect());
-            let is_here = path::name(operand.sketch()) == ".";
-            if !is_here && excluded.accepts(&target.named, Kind::File) == Some(true) {
+            let is_excluded = self.exclusions(analysis, &target).accepts(&target.named, Kind::File) == Some(true);
+            if is_excluded && path::name(operand.sketch()) != "." {
                 continue;
             }
-            let is_whole_listing = target.members().is_some_and(|members| members.filter.is_broad());
-            let inside = match target.members() {
-                Some(members) => is_whole_listing.then(|| members.clone()),
-                None => (analysis.kind(&target) == Some(Kind::Folder)).then(|| Selection::tree(target.path.clone())),
-            };
-            if let Some(inside) = inside.filter(|_| !self.is_selective) {
-                let prune = Filter::Or(vec![inside.prune.clone(), excluded.clone()]);
-                let packed = Selection { prune, ..inside.narrowed(excluded.negated()) };
-                let packed = member(&packed.root.as_str().into(), packed);
-                archive.sources.push(Source::Packed(analysis.file(&packed).into()));
-            }
-            if !is_whole_listing {
+            archive.sources.extend(self.files_below(analysis, &target));
+            if !target.members().is_some_and(|members| members.filter.is_broad()) {
                 analysis.reveal(&analysis.read_target(target).sources, &Sink::Archive);
             }
-            if self.removes {
+            if removes {
                 analysis.delete(operand, true, Means::Remove);
             }
         }
@@ -85,9 +89,8 @@ fn tar(analysis: &mut Analysis, call: &Call) {
         let packing = Packing {
             excluded: options.values("--exclude").map(Value::sketch).collect(),
             is_selective: options.has("-X --exclude-from --exclude-vcs-ignores --exclude-ignore --no-recursion"),
-            removes: options.has("--remove-files"),
         };
-        let archive = packing.pack(analysis, &members);
+        let archive = packing.pack(analysis, &members, options.has("--remove-files"));
         deliver(analysis, options.value("-f --file"), archive);
     } else if options.has("-O --to-stdout") {
         let mut content = analysis.take_input();
@@ -109,9 +112,8 @@ fn zip(analysis: &mut Analysis, call: &Call) {
     let packing = Packing {
         excluded: globs.iter().map(Value::sketch).collect(),
         is_selective: has_inclusions || !options.has("-r --recurse-paths -@"),
-        removes: options.has("-m --move"),
     };
-    let archive = packing.pack(analysis, &named);
+    let archive = packing.pack(analysis, &named, options.has("-m --move"));
     add_to(analysis, file, archive);
 }
 
@@ -120,7 +122,7 @@ fn seven_zip(analysis: &mut Analysis, call: &Call) {
     if let Some([file, operands @ ..]) = options.operands.get(1..).filter(|_| listed("a u", options.word(0))) {
         let exclusions = call.arguments.iter().filter_map(|word| word.sketch().strip_prefix("-x"));
         let excluded = exclusions.map(|glob| glob.rsplit('!').next().unwrap_or(glob)).collect();
-        let archive = Packing { excluded, is_selective: false, removes: options.has("-sdel") }.pack(analysis, operands);
+        let archive = Packing { excluded, is_selective: false }.pack(analysis, operands, options.has("-sdel"));
         add_to(analysis, file, archive);
     }
 }
@@ -129,7 +131,7 @@ fn cpio(analysis: &mut Analysis, call: &Call) {
     let options = call.options("-H --format -O -F --file");
     if options.has("-o --create") {
         let named = xargs::items(analysis, None, "");
-        let archive = Packing::default().pack(analysis, &named);
+        let archive = Packing::default().pack(analysis, &named, false);
         deliver(analysis, options.value("-O -F --file"), archive);
     }
 }

@@ -1,5 +1,6 @@
 //! Copying, moving and linking, here and to other machines.
 
+use super::archives::Packing;
 use super::listings::member;
 use super::options::Options;
 use super::{Call, Table};
@@ -95,14 +96,16 @@ fn remote_path(operand: &Value) -> Option<Value> {
 }
 
 /// Copies between paths of which either may be on another machine.
-fn send(analysis: &mut Analysis, source: &Value, destination: &Value, name: &str) {
+fn send(analysis: &mut Analysis, source: &Value, destination: &Value, name: &str, packing: &Packing) {
     let from = match remote_path(source) {
         Some(file) => Target { remote: true, ..Target::local(path::join("/", file.sketch())) },
         None => analysis.file(source),
     };
     if remote_path(destination).is_some() {
         analysis.send_file(source, destination);
-        let sources = if from.remote { vec![Source::file(from)] } else { analysis.read_target(from).sources };
+        let below = packing.files_below(analysis, &from);
+        let mut sources = if from.remote { vec![Source::file(from)] } else { analysis.read_target(from).sources };
+        sources.extend(below);
         return analysis.reveal(&sources, &Sink::Network);
     }
     let is_folder = |operand: &Value| {
@@ -116,9 +119,10 @@ fn send(analysis: &mut Analysis, source: &Value, destination: &Value, name: &str
 fn secure_copy(analysis: &mut Analysis, call: &Call) {
     let options = call.options("-i -P -o -F -J -l -c -S");
     let Some((destination, sources)) = options.operands.split_last() else { return };
+    let packing = Packing { excluded: Vec::new(), is_selective: !options.has("-r") };
     for source in sources {
         let name = source.sketch().rsplit(['/', ':']).find(|name| !name.is_empty());
-        send(analysis, source, destination, name.unwrap_or("\0"));
+        send(analysis, source, destination, name.unwrap_or("\0"), &packing);
     }
 }
 
@@ -133,6 +137,11 @@ fn rsync(analysis: &mut Analysis, call: &Call) {
         .values("--exclude")
         .map(|pattern| Filter::Name(path::name(pattern.sketch().trim_end_matches('/')).into()));
     let excluded = Filter::Or(excluded.collect());
+    let packing = Packing {
+        excluded: options.values("--exclude").map(|glob| glob.sketch().trim_start_matches('/')).collect(),
+        is_selective: options.has("-f -F --filter --exclude-from --files-from")
+            || !options.has("-a -r --archive --recursive"),
+    };
     for source in sources {
         // A trailing slash means the folder's content rather than the folder.
         let name = source.sketch().rsplit(['/', ':']).next().unwrap_or_default();
@@ -151,7 +160,7 @@ fn rsync(analysis: &mut Analysis, call: &Call) {
                 None => empty(analysis, &inside(destination, name), kept),
             }
         }
-        send(analysis, source, destination, if name.contains(HOLE) { "\0" } else { name });
+        send(analysis, source, destination, if name.contains(HOLE) { "\0" } else { name }, &packing);
         if options.has("--remove-source-files") && remote_path(source).is_none() {
             let is_local = remote_path(destination).is_none();
             let to = if is_local { inside(destination, "\0") } else { Value::unknown() };

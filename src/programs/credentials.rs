@@ -24,7 +24,7 @@ pub const PROGRAMS: Table = rows! {
         secretsmanager get-secret-value|batch-get-secret-value, sts get-session-token|assume-role*,
         * get-authorization-token, iam create-access-key, rds generate-db-auth-token, sso get-role-credentials,
         ssm get-parameter* --with-decryption";
-    "az" prints "account get-access-token, keyvault secret show, storage account keys list, acr credential show,
+    "az" prints "account get-access-token, keyvault secret show, ... keys list, ... list-keys, acr credential show,
         ... show-connection-string, ad sp create-for-rbac, ad * credential reset";
     "kubectl oc" prints "config view --raw|--flatten, create token, whoami -t|--show-token";
     "kubectl oc" prints_secret_objects "get -o|--output=json|yaml|~.data, get --template=~.data";

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::archives::Packing;
 use super::options::Options;
 use super::{Call, Table, deliver};
 use crate::analysis::Analysis;
@@ -44,6 +45,9 @@ const CURL_VALUED: &str =
 
 const WGET_VALUED: &str = "-O --output-document -P --directory-prefix -o -a -U -T -t -e -i --header --post-file
     --body-file --post-data --body-data";
+
+/// Options that leave some of a folder's files out of an upload, in ways that are not followed.
+const UNREAD_FILTERS: &str = "-x --include --filter --filter-from --exclude-from --files-from --exclude-pattern";
 
 /// Text from the network is printed, or saved in a file.
 pub(super) fn download(analysis: &mut Analysis, file: Option<&Value>) {
@@ -164,18 +168,33 @@ fn copy_subcommand(analysis: &mut Analysis, call: &Call) {
     let options =
         call.options("--exclude --include --profile --kubeconfig --config --key-file -f --file --body --zone");
     let is_remote = |file: &Value| file.sketch().contains(':');
-    match options.subcommand("... cp|scp|mv|sync|rsync|copy|copyto|put !exec|run").unwrap_or_default() {
+    let mut files = options.subcommand("... cp|scp|mv|sync|rsync|copy|copyto|put !exec|run").unwrap_or_default();
+    // The values of options that are not listed may follow the destination.
+    let start = options.operands.len() - files.len();
+    while let [before @ .., last] = files
+        && before.len() > 1
+        && options.may_be_value(start + before.len())
+        && !is_remote(last)
+    {
+        files = before;
+    }
+    match files {
         _ if options.only_shows() => {}
         [sources @ .., destination] if is_remote(destination) => {
+            let packing = Packing {
+                excluded: options.values("--exclude").map(Value::sketch).collect(),
+                // A container is given the whole project as a matter of course, as it is by a mount.
+                is_selective: listed("docker podman kubectl", call.name) || options.has(UNREAD_FILTERS),
+            };
             for source in sources {
                 analysis.send_file(source, destination);
                 upload(analysis, source);
+                analysis.reveal(packing.files_below(analysis, &analysis.file(source)).as_slice(), &Sink::Network);
             }
         }
-        [source, file] if is_remote(source) && !options.has("-n --no-clobber") => {
-            if analysis.kind(&analysis.file(file)) == Some(Kind::File) {
-                deliver(analysis, Some(file), Stream::unknown());
-            }
+        [_, _] if options.has("-n --no-clobber") => {}
+        [source, file] if is_remote(source) && analysis.kind(&analysis.file(file)) == Some(Kind::File) => {
+            deliver(analysis, Some(file), Stream::unknown())
         }
         _ if options.find("s3api put-object, storage blob upload").is_some() => {
             options.values("--body -f --file").for_each(|file| upload(analysis, file))

@@ -50,8 +50,9 @@ pub(super) fn search(analysis: &mut Analysis, call: &Call) {
     let prints_no_line = options
         .has("-q -c -l --quiet --silent --count --count-matches --files --files-with-matches --files-without-match")
         || options.has("-L") && call.name != "rg";
-    if is_recursive && options.has("-l --files-with-matches") && !matches!(analysis.port(1), Port::Model) {
-        return list_matching(analysis, files, &file_search(call.name, &options, lines));
+    let lists_files = options.has("--files") || is_recursive && options.has("-l --files-with-matches");
+    if lists_files && !matches!(analysis.port(1), Port::Model) {
+        return list_files(analysis, files, &file_search(call.name, &options, lines), !options.has("--files"));
     } else if prints_no_line || options.asks_for_help() {
         return drop(files.is_empty().then(|| analysis.take_input()));
     }
@@ -153,12 +154,15 @@ pub fn search_files(analysis: &Analysis, roots: &[Value], search: &FileSearch) -
     found
 }
 
-fn list_matching(analysis: &mut Analysis, roots: &[Value], search: &FileSearch) {
+/// The names of the files that would be searched, or only of those that match.
+fn list_files(analysis: &mut Analysis, roots: &[Value], search: &FileSearch, only_matching: bool) {
     for root in &super::or_here(roots) {
         let target = analysis.file(root);
         if analysis.kind(&target) == Some(Kind::Folder) {
-            let found = search.selection(analysis, &target.path).narrowed(Filter::Unknown);
-            analysis.print(listing(member(root, Selection { containing: Some(search.lines.clone()), ..found })));
+            let test = if only_matching { Filter::Unknown } else { Filter::Kind(Kind::File) };
+            let found = search.selection(analysis, &target.path).narrowed(test);
+            let containing = only_matching.then(|| search.lines.clone());
+            analysis.print(listing(member(root, Selection { containing, ..found })));
         }
     }
 }

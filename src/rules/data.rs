@@ -42,6 +42,9 @@ rules! {
     NEO4J "data.neo4j" Standard: WIPE, FILTER,
         blocks "cypher-shell 'MATCH (n) DETACH DELETE n'", allows "cypher-shell 'MATCH (n {id: 7}) DETACH DELETE n'";
     ETCD "data.etcd" Standard: WIPE, FILTER, blocks "etcdctl del --prefix /", allows "etcdctl del /app/lock";
+    CONSUL "data.consul" Standard: WIPE, FILTER, blocks "consul kv delete -recurse app", allows "consul kv delete app/lock";
+    VAULT "data.vault" Standard: WIPE, ASK, blocks "vault secrets disable kv", allows "vault kv delete kv/old";
+    NATS "data.nats" Standard: WIPE, ASK, blocks "nats stream purge ORDERS", allows "nats stream info ORDERS";
     INFLUX "data.influxdb" Standard: WIPE, ASK, blocks "influx bucket delete -n metrics", allows "influx bucket list";
     ELASTICSEARCH "data.elasticsearch" Standard: "empty or delete the search index {}", FILTER,
         blocks "curl -X DELETE localhost:9200/logs", allows "curl -X DELETE localhost:9200/logs/_doc/1";
@@ -97,6 +100,7 @@ rules! {
         blocks "btrfs subvolume delete /srv/data", allows "btrfs subvolume list /srv";
     VIRTUAL_MACHINE "data.virtual-machine" Standard: WIPE, ASK,
         blocks "virsh undefine db --remove-all-storage", allows "virsh undefine db";
+    BACKUPS "data.backups" Standard: WIPE, ASK, blocks "borg delete /mnt/backup", allows "borg delete /mnt/backup::monday";
     CRONTAB "data.crontab" Standard: "lose every job in the crontab",
         "Feed it the output of crontab -l with your change made.", blocks "crontab -r", allows "crontab -l";
 

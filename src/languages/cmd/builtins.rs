@@ -97,7 +97,7 @@ impl Batch<'_, '_> {
         let Some(&start) = self.script.labels.get(label) else { return };
         let inner = self.script.arguments.iter().take(1).chain(arguments).cloned().collect();
         let outer = std::mem::replace(&mut self.script.arguments, inner);
-        let key = std::ptr::from_ref(&self.script.lines[start]) as u64;
+        let key = std::ptr::from_ref(&self.script.lines[start]);
         self.analysis.once_more(key, |analysis| Batch { analysis, script: self.script }.run_from(start));
         self.script.arguments = outer;
     }

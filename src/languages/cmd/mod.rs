@@ -5,7 +5,6 @@ mod expand;
 mod parse;
 
 use std::collections::{HashMap, HashSet};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -60,7 +59,7 @@ fn evaluate(analysis: &mut Analysis, code: &Value, file: Option<&Value>, argumen
     if !analysis.admit_code(code) {
         return analysis.print(Stream::unknown());
     }
-    analysis.once_more(BuildHasherDefault::<DefaultHasher>::new().hash_one(code.sketch()), |analysis| {
+    analysis.once_more(code.sketch(), |analysis| {
         analysis.spend(code.sketch().len() / 16);
         let code = Code::new(code, file.map(|file| file.sketch().into()));
         let Some(lines) = parse::parse(&code.text, analysis.depth_left()) else { return analysis.give_up() };

@@ -14,7 +14,6 @@ mod pipelines;
 mod statements;
 mod words;
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::rc::Rc;
 
 use base64::Engine;
@@ -138,7 +137,7 @@ impl Shell<'_, '_> {
         if !self.analysis.admit_code(code) {
             return self.emit(objects::unknown());
         }
-        self.analysis.once_more(BuildHasherDefault::<DefaultHasher>::new().hash_one(code.sketch()), |analysis| {
+        self.analysis.once_more(code.sketch(), |analysis| {
             analysis.spend(code.sketch().len() / 16);
             // PowerShell takes the quotes and dashes of a word processor for plain ones.
             let plain = code.sketch().replace(['“', '”'], "\"").replace(['‘', '’'], "'").replace(['–', '—'], "-");

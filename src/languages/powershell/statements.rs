@@ -62,7 +62,7 @@ impl Shell<'_, '_> {
 
     /// The same, unless it has been run often enough. Gives its output.
     pub(super) fn invoke(&mut self, closure: &Closure, arguments: Vec<Argument>) -> Objects {
-        let output = self.analysis.once_more(Rc::as_ptr(&closure.block) as u64, |analysis| {
+        let output = self.analysis.once_more(Rc::as_ptr(&closure.block), |analysis| {
             Shell { analysis, session: self.session }.capture(|shell| shell.enter(closure, arguments))
         });
         output.unwrap_or_else(objects::unknown)

@@ -6,7 +6,6 @@ pub mod stores;
 mod typed;
 
 use std::collections::HashSet;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use self::lex::{Lexer, Piece, Token};
 use self::losses::Loss;
@@ -22,6 +21,8 @@ use crate::value::{Chunk, HOLE, Source, Stream, Value};
 
 const DUMP_START_BYTES: u64 = 256 << 10;
 const MAX_WALKED: usize = 500;
+/// They tell the `BEGIN` of a transaction from that of a block.
+const TRANSACTION_WORDS: &str = "transaction tran work isolation immediate exclusive deferred";
 
 /// How strings and comments are written, and which lines the client takes for itself.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,15 +69,11 @@ fn filtered_files(analysis: &Analysis, stream: &Stream) -> Vec<String> {
         match source {
             Source::File(target) if target.remote => {}
             Source::File(target) if let Some(members) = target.members() => {
-                members.walk(
-                    analysis.world,
-                    MAX_WALKED,
-                    |_| true,
-                    |file, _| {
-                        files.push(file.to_owned());
-                        Step::Continue
-                    },
-                );
+                let add = |file: &str, _| {
+                    files.push(file.to_owned());
+                    Step::Continue
+                };
+                members.walk(analysis.world, MAX_WALKED, |_| true, add);
             }
             Source::File(target) => files.push(target.path.clone()),
             _ => {}
@@ -170,8 +167,7 @@ impl Session {
 
     fn read(&mut self, analysis: &mut Analysis, code: &Value, is_file: bool) {
         analysis.spend(code.sketch().len() / 16);
-        let key = BuildHasherDefault::<DefaultHasher>::default().hash_one(("sql", code.sketch()));
-        analysis.once_more(key, |analysis| {
+        analysis.once_more(("sql", code.sketch()), |analysis| {
             let mut last = String::new();
             for (piece, range) in Lexer::new(code.sketch(), self.dialect) {
                 if is_file {
@@ -194,11 +190,8 @@ impl Session {
     fn statement(&mut self, analysis: &mut Analysis, tokens: &[Token]) {
         let says = |keywords| tokens.iter().take(3).any(|token| token.is(keywords));
         match tokens {
-            [first, ..]
-                if first.is("begin start")
-                    && (tokens.len() == 1 || says("transaction tran work isolation immediate")) =>
-            {
-                self.in_transaction = true
+            [first, ..] if first.is("begin start") => {
+                self.in_transaction |= tokens.len() == 1 || says(TRANSACTION_WORDS)
             }
             [first, ..] if first.is("rollback abort") && !says("to") => {
                 self.uncommitted.clear();

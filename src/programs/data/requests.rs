@@ -7,6 +7,7 @@ use crate::languages::sql;
 use crate::programs::network::curl_options;
 use crate::programs::{Call, Table};
 use crate::rules::data::{CLICKHOUSE, ELASTICSEARCH, GITHUB, GITLAB, HTTP_STORE};
+use crate::rules::git::PUSH_DELETE;
 use crate::text::listed;
 use crate::value::Value;
 
@@ -81,6 +82,9 @@ fn request(analysis: &mut Analysis, method: &str, url: &Value, body: &Value) {
 
 fn delete_on_forge(analysis: &mut Analysis, is_github: bool, route: &[&str]) {
     let route = if let ["api", _, rest @ ..] = route { rest } else { route };
+    if let ["repos", .., "git", "refs", "heads", _] | ["projects", _, "repository", "branches", _] = route {
+        return analysis.breach(PUSH_DELETE, "the forge");
+    }
     let is_whole = match route {
         ["repos", _, _] | ["repositories" | "orgs", _] => is_github,
         // One variable may hold both the owner and the name.

@@ -1,4 +1,4 @@
-//! What holds data on the machine itself: container volumes, logical volumes, pools and the crontab.
+//! What holds data on the machine itself: container volumes, logical volumes, pools, backups and the crontab.
 
 use super::tool::tools;
 use crate::analysis::Analysis;
@@ -26,6 +26,8 @@ pub const TOOLS: Table = tools! {
     "btrfs" BTRFS => "su* d*";
     "virsh" VIRTUAL_MACHINE => "vol-delete|vol-wipe|pool-delete, undefine --remove-all-storage|--storage";
     "vboxmanage" VIRTUAL_MACHINE => "unregistervm|closemedium --delete|--delete-all";
+    "borg" BACKUPS previews: "-n" => "repo-delete|rdelete, delete * $ !~:: !-a|--glob-archives|--first|--last|--cache-only";
+    "restic" BACKUPS previews: "-n" => "forget --unsafe-allow-remove-all";
     "colima" DOCKER => "delete";
     "wsl" VIRTUAL_MACHINE => "--unregister";
 };

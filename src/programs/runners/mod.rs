@@ -10,7 +10,7 @@ mod taskfile;
 mod toml_tasks;
 mod workspaces;
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -131,14 +131,12 @@ fn ends_in_backslash(line: &str) -> bool {
 
 /// Runs a task as a process of its own. `identity` tells it from others, since tasks may call each other in a circle.
 fn run_task<T>(analysis: &mut Analysis, identity: impl Hash, run: impl FnOnce(&mut Analysis) -> T) -> Option<T> {
-    let mut hasher = DefaultHasher::new();
-    identity.hash(&mut hasher);
     let in_new_process = |analysis: &mut Analysis| {
         analysis.shell.generation += 1;
         analysis.nested(|analysis| Some(run(analysis)))
     };
     let has_room = analysis.depth_left() > DEPTH_RESERVE;
-    has_room.then(|| analysis.once_more(hasher.finish(), |analysis| analysis.scoped(in_new_process)))??
+    has_room.then(|| analysis.once_more(identity, |analysis| analysis.scoped(in_new_process)))??
 }
 
 /// What a command prints, on one line.
