@@ -4,12 +4,7 @@ use crate::value::HOLE;
 
 /// Whether `word` is one of the space-separated words of `list`. Tables are written this way to stay short.
 pub fn listed(list: &str, word: &str) -> bool {
-    let (list, word) = (list.as_bytes(), word.as_bytes());
-    let Some(&first) = word.first() else { return false };
-    let is_edge = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_whitespace);
-    memchr::memchr_iter(first, list).any(|at| {
-        is_edge(list.get(at.wrapping_sub(1))) && list[at..].starts_with(word) && is_edge(list.get(at + word.len()))
-    }) && !word.iter().any(u8::is_ascii_whitespace)
+    list.contains(word) && list.split_ascii_whitespace().any(|listed| listed == word)
 }
 
 /// Whether `text` can name a shell variable.

@@ -42,18 +42,17 @@ pub struct World {
     /// The folder that the agent was started in.
     pub start: String,
     pub home: String,
-    /// The running binary, if this is the real machine.
-    pub binary: Option<String>,
 }
 
 impl World {
     pub fn real() -> io::Result<Self> {
         let text = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
-        let env = std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect();
+        // Collecting would sort first, with code that nothing else in an ordinary call pages in.
+        let mut env = BTreeMap::new();
+        env.extend(std::env::vars_os().map(|(name, value)| (text(name), text(value))));
         let start = std::env::current_dir()
             .map_err(|error| io::Error::other(format!("cannot find the working directory: {error}")))?;
-        let binary = std::env::current_exe().ok().map(|binary| platform::from_native(&binary));
-        Ok(Self { binary, ..Self::new(None, platform::from_native(&start), env)? })
+        Self::new(None, platform::from_native(&start), env)
     }
 
     /// A machine whose whole file system is the folder `root`.
@@ -65,7 +64,12 @@ impl World {
         let home = env.get(platform::HOME_VARIABLE).filter(|home| !home.is_empty());
         let home = home.ok_or_else(|| io::Error::other(format!("{} is not set", platform::HOME_VARIABLE)))?;
         let home = path::join(&start, &platform::from_native(Path::new(home)));
-        Ok(Self { root, env, start, home, binary: None })
+        Ok(Self { root, env, start, home })
+    }
+
+    /// The running binary, if this is the real machine.
+    pub fn binary(&self) -> Option<String> {
+        self.root.is_none().then(std::env::current_exe)?.ok().map(|binary| platform::from_native(&binary))
     }
 
     /// A variable that is set and not empty.

@@ -26,8 +26,8 @@ pub struct Transfer {
 
 impl Binaries {
     pub fn choose(world: &World) -> io::Result<Self> {
-        let binary = world.binary.as_deref().filter(|binary| !binary.contains('\u{fffd}'));
-        let binary = binary.ok_or_else(|| io::Error::other("cannot find this program's own path as UTF-8 text"))?;
+        let binary = world.binary().filter(|binary| !binary.contains('\u{fffd}'));
+        let binary = &binary.ok_or_else(|| io::Error::other("cannot find this program's own path as UTF-8 text"))?;
         let running = world.native(binary);
         let [catchnet, safe_exec] = ["catchnet", "safe-exec"].map(|name| format!("{name}{EXE_SUFFIX}"));
         // Our entries are known by the program's name, so a renamed binary is copied too.

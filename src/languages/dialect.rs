@@ -45,14 +45,14 @@ pub fn run(analysis: &mut Analysis, code: &Value, flavor: Option<&str>) {
     // The shell may be bash all the same, which runs every line before the first that it cannot parse.
     let text = code.sketch();
     let error = crate::shell::parse(text, analysis.depth_left()).problem_at;
-    let end = error.map_or(text.len(), |at| memchr::memrchr(b'\n', &text.as_bytes()[..at]).unwrap_or(0));
+    let end = error.map_or(text.len(), |at| text[..text.floor_char_boundary(at)].rfind('\n').unwrap_or(0));
     analysis.run_here(&code.derive(&text[..end]));
 }
 
 /// One pass over the words as bash would split them, so that quoted text and comments say nothing.
 fn detect(text: &str) -> Sign {
     // Only bash has here-documents, and what is in one is data.
-    let end = memchr::memchr_iter(b'<', text.as_bytes()).find(|&at| text[at..].starts_with("<<"));
+    let end = text.find("<<");
     let mut rest = &text[..end.unwrap_or(text.len())];
     let (mut found, mut command) = (Sign::Bash, "");
     while let Some(&first) = rest.as_bytes().first() {
@@ -166,7 +166,7 @@ fn path_sign(word: &str) -> Sign {
 
 /// `$env:NAME` where a shell would expand it.
 fn has_environment_drive(word: &str) -> bool {
-    memchr::memchr_iter(b'$', word.as_bytes()).take(4).any(|at| {
+    word.match_indices('$').take(4).any(|(at, _)| {
         let name = word[at + 1..].trim_start_matches('{').as_bytes();
         let is_drive = name.get(..4).is_some_and(|drive| drive.eq_ignore_ascii_case(b"env:"));
         is_drive && name.get(4).is_some_and(u8::is_ascii_alphabetic) && !word[..at].contains(['\'', '\\'])

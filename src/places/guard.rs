@@ -16,7 +16,7 @@ impl Places<'_> {
             let peer = world.folder("CC_SAFETY_NET_HOME", ".cc-safety-net");
             let named = [world.config_folder(), world.state_folder(), peer].into_iter().chain(devin);
             let mut paths: Vec<_> = named.flat_map(|named| [world.resolve(&named), named]).collect();
-            paths.extend(world.binary.clone());
+            paths.extend(world.binary());
             paths.dedup();
             paths
         })
@@ -28,9 +28,9 @@ impl Places<'_> {
         let on_path = || {
             self.world.var("PATH").is_some_and(|all| all.split(crate::platform::PATH_SEPARATOR).any(|on| on == folder))
         };
-        let beside_hook = self.world.binary.as_deref().is_some_and(|binary| path::parent(binary) == folder);
+        let beside_hook = || self.world.binary().is_some_and(|binary| path::parent(&binary) == folder);
         let is_installed =
-            || beside_hook || path::name(folder) == "bin" && self.of(file) == Place::Outside || on_path();
+            || beside_hook() || path::name(folder) == "bin" && self.of(file) == Place::Outside || on_path();
         listed(BINARIES, path::name(file)) && is_installed()
             || self.guard_paths().iter().any(|own| path::within(file, own))
             || file.split('/').any(|part| part.starts_with(".c") && listed(POLICY_FOLDERS, &part.to_lowercase()))

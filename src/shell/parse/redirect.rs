@@ -92,7 +92,7 @@ impl Parser<'_> {
                 self.at = self.text.len() - self.rest().trim_start_matches('\t').len();
             }
             let rest = self.rest();
-            let line = &rest[..memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len())];
+            let line = &rest[..rest.find('\n').unwrap_or(rest.len())];
             if self.in_substitution && line.strip_prefix(&pending.delimiter).is_some_and(|after| after.starts_with(')'))
             {
                 self.at += pending.delimiter.len();
