@@ -35,7 +35,7 @@ pub(super) fn change(analysis: &mut Analysis, files: &[Value], mode: WriteMode) 
 
 fn change_or_print(analysis: &mut Analysis, files: &[Value], is_in_place: bool) {
     match is_in_place && !files.is_empty() {
-        true => change(analysis, files, WriteMode::Edit),
+        true => files.iter().for_each(|file| analysis.rewrite(file)),
         false => obscure(analysis, files),
     }
 }
@@ -62,9 +62,10 @@ fn sed(analysis: &mut Analysis, call: &Call) {
         true => (Value::join(options.values("-e --expression"), ";"), options.after(0)),
         false => (options.word(0).into(), options.after(1)),
     };
-    if is_in_place {
-        let empties = listed("d 1,$d", script.sketch());
-        return change(analysis, files, if empties { WriteMode::Replace } else { WriteMode::Edit });
+    if is_in_place && listed("d 1,$d", script.sketch()) {
+        return change(analysis, files, WriteMode::Replace);
+    } else if is_in_place {
+        return files.iter().for_each(|file| analysis.rewrite(file));
     }
     let input = read_operands(analysis, files);
     let syntax = if options.has("-E -r --regexp-extended") { Syntax::Extended } else { Syntax::Basic };

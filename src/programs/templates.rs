@@ -1,9 +1,8 @@
 //! `jq` and `envsubst`, which can put the environment's variables into what they print.
 
 use super::options::Options;
-use super::{Call, Table, editors, read_operands};
+use super::{Call, Table, read_operands};
 use crate::analysis::Analysis;
-use crate::effect::WriteMode;
 use crate::text::listed;
 use crate::value::{Source, Stream, Value};
 
@@ -42,7 +41,7 @@ fn query(analysis: &mut Analysis, call: &Call) {
         && matches!(operands, [only] if analysis.exists(&analysis.file(only)) == Some(true) && only != ".");
     let (filter, files) = operands.split_at(usize::from(!has_only_file).min(operands.len()));
     if call.name == "yq" && options.has("-i --inplace") {
-        return editors::change(analysis, files, WriteMode::Edit);
+        return files.iter().for_each(|file| analysis.rewrite(file));
     }
     let filter = filter.first().map_or("", Value::sketch).trim();
     if listed("env $ENV", filter) {

@@ -7,7 +7,7 @@ mod survey;
 use std::io;
 use std::time::{Duration, Instant};
 
-use self::reach::Reached;
+use self::reach::{Reached, Stakes};
 pub use self::restore::{Outcome, Restorer};
 use self::survey::{Limits, Survey};
 use crate::effect::Finding;
@@ -21,6 +21,7 @@ const MAX_FILES: usize = 20_000;
 const MAX_BYTES: u64 = 256 << 20;
 /// The hook as a whole must answer within five seconds.
 const TIME: Duration = Duration::from_millis(3_500);
+const REWRITE_TIME: Duration = Duration::from_millis(500);
 /// Up to this much, copying costs less than asking git what it holds.
 const SMALL_FILES: usize = 64;
 const SMALL_BYTES: u64 = 1 << 20;
@@ -33,12 +34,18 @@ pub struct Rescuer<'a> {
 impl Rescuer<'_> {
     /// Saves what the findings delete or replace. `call` is asked for only if there is something to save.
     pub fn before(&self, findings: &[Finding], is_permitted: bool, call: impl Fn() -> String) -> io::Result<()> {
-        let reached = reach::of(findings, self.places, self.policy, is_permitted);
-        if reached.is_empty() { Ok(()) } else { self.save(&reached, call) }
+        let Stakes { lost: mut reached, rewritten } = reach::of(findings, self.places, self.policy, is_permitted);
+        let lost = reached.len();
+        reached.extend(rewritten);
+        // Rewritten files go along if that is quick, and never hold a call up.
+        if reached.len() > lost && self.save(&reached, &call, REWRITE_TIME).is_ok() || lost == 0 {
+            return Ok(());
+        }
+        self.save(&reached[..lost], call, TIME)
     }
 
-    fn save(&self, reached: &[Reached], call: impl Fn() -> String) -> io::Result<()> {
-        let (deadline, bytes) = (Instant::now() + TIME, MAX_BYTES.min(self.policy.rescue_bytes()));
+    fn save(&self, reached: &[Reached], call: impl Fn() -> String, time: Duration) -> io::Result<()> {
+        let (deadline, bytes) = (Instant::now() + time, MAX_BYTES.min(self.policy.rescue_bytes()));
         let attempt = |limits| self.store(Survey::take(reached, self.places, limits)?, &call, deadline);
         let small = Limits { files: SMALL_FILES, bytes: SMALL_BYTES.min(bytes), deadline, asks_git: false };
         // Where the store fails, git may still hold everything.

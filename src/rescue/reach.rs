@@ -30,14 +30,27 @@ impl Reached {
     }
 }
 
-pub(super) fn of(findings: &[Finding], places: &Places, policy: &Policy, is_permitted: bool) -> Vec<Reached> {
-    let mut reach = Reach::default();
+/// What a call reaches.
+pub(super) struct Stakes {
+    pub lost: Vec<Reached>,
+    /// Files that are replaced by text made from their own. That is ordinary work, and rarely loses much.
+    pub rewritten: Vec<Reached>,
+}
+
+pub(super) fn of(findings: &[Finding], places: &Places, policy: &Policy, is_permitted: bool) -> Stakes {
+    let (mut reach, mut rewrites) = (Reach::default(), Reach::default());
     let (mut follows_move, mut has_unproven_discard) = (false, false);
     for Finding { effect, .. } in findings {
         match effect {
             Effect::Delete { target, recursive, .. } => reach.add(target, *recursive, true),
             Effect::Write { target, mode: WriteMode::Replace | WriteMode::Rewrite, .. } if follows_move => {
                 reach.reached.extend(is_local(target).then(|| Reached::overwritten(target.path.clone())));
+            }
+            // Only reading every file would tell which of them `grep -l` lists.
+            Effect::Write { target, mode: WriteMode::Rewrite, .. }
+                if target.members().is_some_and(|it| it.containing.is_some()) => {}
+            Effect::Write { target, mode: WriteMode::Rewrite, .. } if reach.origin(&target.path).is_none() => {
+                rewrites.add(target, false, false)
             }
             Effect::Write { target, mode: WriteMode::Replace | WriteMode::Rewrite, .. } => {
                 reach.add(target, false, false)
@@ -58,7 +71,7 @@ pub(super) fn of(findings: &[Finding], places: &Places, policy: &Policy, is_perm
     if has_unproven_discard {
         reach.reached.extend(judge::discarded_files(findings, places, policy).into_iter().map(Reached::deleted));
     }
-    reach.reached
+    Stakes { lost: reach.reached, rewritten: rewrites.reached }
 }
 
 fn is_local(target: &Target) -> bool {

@@ -48,7 +48,7 @@ impl Restorer<'_> {
             }
         }
         let replaced = Vec::from_iter(differing.iter().map(|(_, place)| Reached::overwritten(place.path.clone())));
-        let saved = self.rescuer.save(&replaced, || format!("catchnet restore {} --force", rescue.id));
+        let saved = self.rescuer.save(&replaced, || format!("catchnet restore {} --force", rescue.id), super::TIME);
         for (item, place) in differing {
             let saved = saved.as_ref().map_err(|error| io::Error::other(format!("cannot rescue it first: {error}")));
             let put = saved.and_then(|()| put(&store, item, &place.native, true));

@@ -17,13 +17,31 @@ fn put_sparse(machine: &Machine, file: &str, size: u64) {
 }
 
 #[test]
-fn a_file_that_an_interpreter_replaces_in_place_is_saved() {
-    for command in ["perl -pi -e 's/a/b/' *.txt", "ruby -i -pe '$_.upcase!' a.txt", "gawk -i inplace 'NR > 1' a.txt"] {
+fn a_file_that_is_replaced_in_place_is_saved() {
+    for command in [
+        "sed -i '/a/,$d' a.txt",
+        "yq -i .a a.txt",
+        "perl -pi -e 's/a/b/' *.txt",
+        "ruby -i -pe '$_.upcase!' a.txt",
+        "gawk -i inplace 'NR > 1' a.txt",
+    ] {
         let machine = Machine::with_repository();
         machine.put("a.txt", "a\n");
         machine.allow(&exec(command));
         assert_eq!(machine.rescued_files(), ["a.txt"], "{command}");
     }
+}
+
+#[test]
+fn an_edit_in_place_that_cannot_be_saved_still_runs() {
+    let machine = Machine::with_repository();
+    machine.put("a.txt", "a\n");
+    put_sparse(&machine, "big.csv", 300 << 20);
+    machine.allow(&exec("sed -i 1d big.csv"));
+    machine.allow(&exec("grep -rl a . | xargs sed -i s/a/b/"));
+    assert_eq!(machine.rescued_files(), [""; 0]);
+    machine.allow(&exec("sed -i 1d big.csv && rm a.txt"));
+    assert_eq!(machine.rescued_files(), ["a.txt"]);
 }
 
 #[test]
