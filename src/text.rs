@@ -1,5 +1,7 @@
 //! Small facts about words that every layer needs.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 use crate::value::HOLE;
 
 /// Whether `word` is one of the space-separated words of `list`. Tables are written this way to stay short.
@@ -16,6 +18,11 @@ pub fn is_name(text: &str) -> bool {
 /// Little-endian UTF-16, in which Windows PowerShell saves files and encodes commands.
 pub fn from_utf16(bytes: &[u8]) -> String {
     String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(u16::from_le_bytes).collect::<Vec<_>>())
+}
+
+/// The bytes that `text` encodes, however it is wrapped.
+pub fn from_base64(text: &str) -> Option<Vec<u8>> {
+    BASE64_STANDARD.decode(String::from_iter(text.split_whitespace())).ok()
 }
 
 /// `text` as one POSIX shell word.

@@ -136,6 +136,19 @@ impl Value {
         self.text.strip_prefix(prefix).map(|rest| self.derive(rest))
     }
 
+    /// The value as part of a listing of the environment, in which it stands under `name`.
+    pub fn listed_as(mut self, name: &str) -> Self {
+        self.sources = self.sources.into_iter().map(|source| Source::Listed(name.into(), source.into())).collect();
+        self
+    }
+
+    /// The text that this is the Base64 of, which may be code; unknown unless it is spelled out.
+    pub fn base64_decoded(&self) -> Self {
+        let text = crate::text::from_base64(&self.text).and_then(|bytes| String::from_utf8(bytes).ok());
+        text.filter(|text| !text.contains(HOLE))
+            .map_or_else(|| Self::unknown_from(self.sources.clone()), |text| self.derive(text))
+    }
+
     /// Splits `NAME=value`.
     pub fn assignment(&self) -> Option<(&str, Self)> {
         let (name, value) = self.text.split_once('=')?;

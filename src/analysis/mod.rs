@@ -224,13 +224,23 @@ impl<'a> Analysis<'a> {
 
     /// Runs `run` one level deeper. Past [`MAX_DEPTH`] the analysis gives up, and the call is refused.
     pub fn nested<T: Default>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
-        self.has_given_up |= self.depth >= MAX_DEPTH;
-        if self.has_given_up() {
+        Self::nested_in(self, |this| this, run)
+    }
+
+    /// As [`Analysis::nested`], for an evaluator that holds the analysis.
+    pub fn nested_in<E, T: Default>(
+        evaluator: &mut E,
+        analysis: impl Fn(&mut E) -> &mut Self,
+        run: impl FnOnce(&mut E) -> T,
+    ) -> T {
+        let this = analysis(evaluator);
+        this.has_given_up |= this.depth >= MAX_DEPTH;
+        if this.has_given_up() {
             return T::default();
         }
-        self.depth += 1;
-        let result = run(self);
-        self.depth -= 1;
+        this.depth += 1;
+        let result = run(evaluator);
+        analysis(evaluator).depth -= 1;
         result
     }
 
@@ -258,15 +268,6 @@ impl<'a> Analysis<'a> {
         let result = run(self);
         self.running.pop();
         Some(result)
-    }
-
-    /// Counts a level of nesting until [`Analysis::ascend`], for an evaluator that keeps within [`Analysis::depth_left`] itself.
-    pub fn descend(&mut self) {
-        self.depth += 1;
-    }
-
-    pub fn ascend(&mut self) {
-        self.depth -= 1;
     }
 
     pub fn depth(&self) -> usize {

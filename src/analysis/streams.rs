@@ -237,8 +237,7 @@ impl Analysis<'_> {
             self.environment(all).into_iter().filter(|(name, _)| names.is_empty() || names.contains(name))
         {
             let mut line = Value::from(format!("{name}={}\n", value.sketch().replace('\n', " ")));
-            line.sources
-                .extend(value.sources.into_iter().map(|source| Source::Listed(name.as_str().into(), source.into())));
+            line.sources = value.listed_as(&name).sources;
             listing.append(&line.into());
         }
         listing

@@ -11,8 +11,7 @@ use crate::host::{Payload, Reply};
 use crate::judge::Block;
 use crate::places::Places;
 use crate::policy::Policy;
-use crate::programs::options::Options;
-use crate::programs::program_name;
+use crate::programs::{program_name, safe_exec_options};
 use crate::rescue::Rescuer;
 use crate::rules::files::RESCUE;
 use crate::store::log::{self, Entry, Fault, Outcome};
@@ -171,7 +170,7 @@ impl Record<'_> {
     fn digests(&self) -> Vec<String> {
         let fenced = self.programs().filter(|(argv, _)| program_name(argv[0].sketch()) == SAFE_EXEC);
         let inner = fenced.take(64).map(|(argv, folder)| {
-            let options = Options::leading(&argv[1..], "-c --max-bytes --uuid");
+            let options = safe_exec_options(&argv[1..]);
             let words = Vec::from_iter(options.operands.iter().map(|word| word.sketch().to_owned()));
             let request = options.value("-c").map_or(Request::Argv(&words), |line| Request::Line(line.sketch()));
             line_digest(SAFE_EXEC, request, folder)

@@ -185,18 +185,10 @@ fn translate(analysis: &mut Analysis, call: &Call) {
 }
 
 fn base64(analysis: &mut Analysis, call: &Call) {
-    use base64::Engine;
     let options = call.options("-w --wrap -b -o");
     let input = read_operands(analysis, &options.operands);
-    let decode = || {
-        let encoded: String = analysis.text(&input).known()?.split_whitespace().collect();
-        String::from_utf8(base64::prelude::BASE64_STANDARD.decode(encoded).ok()?)
-            .ok()
-            .filter(|text| !text.contains(HOLE))
-    };
-    let decoded = options.has("-d -D --decode").then(decode).flatten();
-    let output = decoded
-        .map_or_else(|| input.obscured(), |text| Stream { sources: input.sources.clone(), ..Value::from(text).into() });
+    let output =
+        if options.has("-d -D --decode") { analysis.text(&input).base64_decoded().into() } else { input.obscured() };
     deliver(analysis, options.value("-o"), output);
 }
 

@@ -38,6 +38,7 @@ pub use filters::{key_names, match_places};
 pub use listings::{member, names_matching};
 pub use output::printf;
 pub use search::{FileSearch, search_files, selected_lines};
+pub use wrappers::safe_exec_options;
 
 use std::rc::Rc;
 

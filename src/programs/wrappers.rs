@@ -140,8 +140,12 @@ fn command_option(analysis: &mut Analysis, call: &Call) {
     }
 }
 
+pub fn safe_exec_options(arguments: &[Value]) -> Options {
+    Options::leading(arguments, "-c --uuid --max-bytes")
+}
+
 fn safe_exec(analysis: &mut Analysis, call: &Call) {
-    let options = Options::leading(call.arguments, "-c --uuid --max-bytes");
+    let options = safe_exec_options(call.arguments);
     let start = analysis.findings.len();
     match options.value("-c") {
         Some(line) => analysis.run_shell(line),

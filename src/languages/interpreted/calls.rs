@@ -266,9 +266,6 @@ impl Machine<'_, '_> {
         let wanted = if let Object::Function(function, _) = callee { function.parameters.len() } else { 0 };
         let mut arguments = Arguments::of(given);
         arguments.positional.resize(wanted.max(given.len()), Object::Unknown);
-        self.analysis.descend();
-        let result = if self.has_room(BODY_RESERVE) { self.invoke(callee, &arguments) } else { Object::Unknown };
-        self.analysis.ascend();
-        result
+        self.nested(|this| if this.has_room(BODY_RESERVE) { this.invoke(callee, &arguments) } else { Object::Unknown })
     }
 }

@@ -123,10 +123,11 @@ impl<'m, 'a> Machine<'m, 'a> {
             return Object::Unknown;
         }
         self.spend(1);
-        self.analysis.descend();
-        let object = self.evaluate_here(node);
-        self.analysis.ascend();
-        object
+        self.nested(|this| this.evaluate_here(node))
+    }
+
+    pub fn nested(&mut self, run: impl FnOnce(&mut Self) -> Object) -> Object {
+        Analysis::nested_in(self, |this| this.analysis, run)
     }
 
     fn evaluate_here(&mut self, node: &Node) -> Object {

@@ -130,11 +130,7 @@ impl Machine<'_, '_> {
                 self.heap.tables[*table].fields.iter().map(|(name, value)| (key(name), value.clone())).collect()
             }
             Object::Environment => {
-                let listed = |(name, mut value): (String, Value)| {
-                    let origins = value.sources.drain(..).map(|it| Source::Listed(name.as_str().into(), it.into()));
-                    value.sources = origins.collect();
-                    (name.as_str().into(), value.into())
-                };
+                let listed = |(name, value): (String, Value)| (name.as_str().into(), value.listed_as(&name).into());
                 self.analysis.environment(false).into_iter().map(listed).collect()
             }
             Object::List(_) => {

@@ -7,7 +7,7 @@ use crate::effect::{Means, WriteMode};
 use crate::languages::windows;
 use crate::selection::Filter;
 use crate::text::listed;
-use crate::value::{Source, Stream, Value};
+use crate::value::{Stream, Value};
 use crate::world::Kind;
 use crate::{path, pattern};
 
@@ -66,10 +66,7 @@ impl Shell<'_, '_> {
                 .into_iter()
                 .collect();
         }
-        let listed = |(name, mut value): (String, Value)| {
-            value.sources = value.sources.drain(..).map(|it| Source::Listed(name.as_str().into(), it.into())).collect();
-            record(name, value)
-        };
+        let listed = |(name, value): (String, Value)| record(name.clone(), value.listed_as(&name));
         let all = self.analysis.environment(false).into_iter();
         all.filter(|(name, _)| pattern::matches(wildcard, &name.to_lowercase())).map(listed).collect()
     }

@@ -16,7 +16,6 @@ mod words;
 
 use std::rc::Rc;
 
-use base64::Engine;
 use imbl::OrdMap;
 
 pub use self::cmdlets::{is_accounted_for, is_cmdlet};
@@ -95,7 +94,7 @@ pub fn start(analysis: &mut Analysis, call: &Call) {
 
 /// Base64 of UTF-16 or UTF-8.
 fn decoded(encoded: &Value) -> Value {
-    let Ok(bytes) = base64::engine::general_purpose::STANDARD.decode(encoded.sketch().trim()) else {
+    let Some(bytes) = crate::text::from_base64(encoded.sketch()) else {
         return Value::unknown_from(encoded.sources.clone());
     };
     encoded.derive(if bytes.contains(&0) {

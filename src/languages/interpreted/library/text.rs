@@ -210,9 +210,5 @@ pub fn brace_format(machine: &mut Machine, arguments: &Arguments) -> Object {
 
 /// Base64 is decoded where it is spelled out, since it may hold code.
 pub fn decode(machine: &mut Machine, arguments: &Arguments) -> Object {
-    use base64::Engine;
-    let encoded = machine.text(arguments.at(0));
-    let decoded = encoded.known().and_then(|text| base64::prelude::BASE64_STANDARD.decode(text.trim()).ok());
-    let decoded = decoded.and_then(|bytes| String::from_utf8(bytes).ok()).filter(|text| !text.contains(HOLE));
-    decoded.map_or_else(|| Value::unknown_from(encoded.sources.clone()), |text| encoded.derive(text)).into()
+    machine.text(arguments.at(0)).base64_decoded().into()
 }
