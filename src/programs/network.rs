@@ -165,8 +165,10 @@ fn httpie(analysis: &mut Analysis, call: &Call) {
 
 /// `aws s3 cp`, `docker cp` and the like. A container or bucket is another place for a secret to be.
 fn copy_subcommand(analysis: &mut Analysis, call: &Call) {
-    let options =
-        call.options("--exclude --include --profile --kubeconfig --config --key-file -f --file --body --zone");
+    const VALUED: &str = "--exclude --include --profile --kubeconfig --config --key-file -f --file --body --zone";
+    // Google's tools exclude by regular expression, which is not followed.
+    let regex_filters = if listed("gsutil gcloud", call.name) { "-x -y --exclude" } else { "" };
+    let options = call.options(&format!("{VALUED} {regex_filters}"));
     let is_remote = |file: &Value| file.sketch().contains(':');
     let mut files = options.subcommand("... cp|scp|mv|sync|rsync|copy|copyto|put !exec|run").unwrap_or_default();
     // The values of options that are not listed may follow the destination.
@@ -184,7 +186,9 @@ fn copy_subcommand(analysis: &mut Analysis, call: &Call) {
             let packing = Packing {
                 excluded: options.values("--exclude").map(Value::sketch).collect(),
                 // A container is given the whole project as a matter of course, as it is by a mount.
-                is_selective: listed("docker podman kubectl", call.name) || options.has(UNREAD_FILTERS),
+                is_selective: listed("docker podman kubectl", call.name)
+                    || options.has(UNREAD_FILTERS)
+                    || options.has(regex_filters),
             };
             for source in sources {
                 analysis.send_file(source, destination);
