@@ -32,7 +32,7 @@ fn main() -> std::io::Result<()> {
     for (name, script) in STAND_INS {
         fs::write(Path::new(&folder).join(name), script)?;
     }
-    for argument in [&format!("-L{folder}"), "-static", "-no-pie"] {
+    for argument in [&format!("-L{folder}"), "-static", "-no-pie", "-Wl,--wrap=_dl_get_origin"] {
         println!("cargo::rustc-link-arg-bins={argument}");
     }
     // The default linkers read this script. One that the user has chosen, such as mold, may not.

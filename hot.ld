@@ -1,6 +1,6 @@
 /* Written by benches/order-code. */
 SECTIONS { .text.hot : {
-*(.text.main .iplt)
+*(.text.main .text.__wrap_* .iplt)
 *crt*.o(.text)
 *libgcc_eh.a:unwind-dw2-fde-dip.o(.text)
 *libc.a:_exit.o(.text .text.*)

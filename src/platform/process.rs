@@ -17,6 +17,14 @@ macro_rules! entry_point {
             std::process::exit(std::panic::catch_unwind($run).unwrap_or(101))
         }
 
+        /// Static glibc looks its own path up in `/proc` at every start, for a `dlopen` that never comes. `build.rs`
+        /// has it ask here instead, and -1 is its own word for an origin that is not known.
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        #[unsafe(no_mangle)]
+        extern "C" fn __wrap__dl_get_origin() -> isize {
+            -1
+        }
+
         #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
         fn main() {
             std::process::exit($run())
