@@ -120,10 +120,10 @@ fn check_nothing_is_hidden(body: &[u8]) {
 
 /// A limited block is the whole one, or else its head, a true count of what is cut, and its tail.
 fn check_limit(whole: &[u8], limited: &[u8], limit: usize) {
-    if limited == whole {
-        return assert!(whole.len() <= limit + 1, "nothing was cut");
+    if limited == whole && whole.len() <= limit + 1 {
+        return;
     }
-    // The output may imitate the note, so each line that looks like one is tried.
+    // The output may imitate the note, even at the cut itself, so each line that looks like one is tried.
     let mut start = 0;
     let is_cut_here = |line: &[u8]| {
         let (head, tail) = (&limited[..start], &limited[start + line.len()..]);
