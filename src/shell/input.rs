@@ -29,9 +29,11 @@ impl Analysis<'_> {
         let is_blank = |character: char| character.is_whitespace() && separates(character);
         let mut rest = line.sketch().trim_matches(is_blank);
         let mut next_field = |is_last: bool| {
-            let (field, after) = rest.split_at(rest.find(separates).filter(|_| !is_last).unwrap_or(rest.len()));
+            let (field, after) = rest.split_at(rest.find(separates).unwrap_or(rest.len()));
             let after = after.trim_start_matches(is_blank);
             let after = after.strip_prefix(separates).unwrap_or(after).trim_start_matches(is_blank);
+            // The last name takes all that is left, unless that is one field and its separator.
+            let (field, after) = if is_last && !after.is_empty() { (rest, "") } else { (field, after) };
             // A hole may hold the following fields too.
             rest = if after.is_empty() && field.contains(HOLE) { "\0" } else { after };
             (line.derive(field), after.is_empty())

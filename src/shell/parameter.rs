@@ -179,7 +179,8 @@ impl Analysis<'_> {
             }
             (_, Some(false)) => self.push_subject(subject, fields, quoting),
             _ => {
-                let other = self.string(&parameter.first);
+                let expand = |this: &mut Self| this.string(&parameter.first);
+                let other = if is_missing.is_some() { expand(self) } else { self.perhaps(expand) };
                 let result = match (sign, value) {
                     (b'=', _) if is_missing.is_some() => other,
                     (b'+', _) => other.derive(HOLE),

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::{Parser, ends_word};
 use crate::shell::ast::{Anchor, Assignment, List, Operator, Parameter, Part, Word};
 use crate::shell::escapes;
+use crate::value::HOLE;
 
 /// Where text stands, which decides what ends it and which characters are special.
 #[derive(Clone, Copy, PartialEq)]
@@ -291,9 +292,13 @@ impl Parser<'_> {
         let index = has_index.then(|| self.index(b"]"));
         let append = self.eat("+");
         self.eat("=");
-        let value = match self.eat("(") {
-            true => vec![Part::Words(self.nested(Self::elements))],
-            false => self.parts(Mode::Word, b""),
+        let elements = self.eat("(").then(|| self.nested(Self::elements));
+        let text = self.parts(Mode::Word, b"");
+        let value = match elements {
+            None => text,
+            Some(elements) if text.is_empty() => vec![Part::Words(elements)],
+            // Text right after the parenthesis, even a `#`, makes it all one string.
+            Some(elements) => [vec![Part::Words(elements), Part::Quoted(HOLE.into())], text].concat(),
         };
         Some(Assignment { name, index, append, value })
     }
