@@ -136,14 +136,14 @@ impl Models {
         }
     }
 
-    fn of(analysis: &Analysis, program: &str) -> Rc<Self> {
+    fn of(analysis: &Analysis, name: String) -> Rc<Self> {
         let mut found = analysis.models.borrow_mut();
-        found.entry(program_name(program)).or_insert_with_key(|name| Self::find(name).into()).clone()
+        found.entry(name).or_insert_with_key(|name| Self::find(name).into()).clone()
     }
 }
 
 pub fn has_model(analysis: &Analysis, program: &str) -> bool {
-    let found = Models::of(analysis, program);
+    let found = Models::of(analysis, program_name(program));
     found.complete.is_some() || !found.partial.is_empty() || found.is_client
 }
 
@@ -154,7 +154,7 @@ pub fn has_model(analysis: &Analysis, program: &str) -> bool {
 pub fn keeps_its_place(analysis: &Analysis, argv: &[Value], variable: &str) -> bool {
     let mut programs = argv.iter().take(CLIENT_WITHIN).filter_map(Value::known);
     !OPTION_HOLDERS.split(' ').any(|end| variable.to_uppercase().ends_with(end))
-        && programs.any(|program| Models::of(analysis, program).is_client)
+        && programs.any(|program| Models::of(analysis, program_name(program)).is_client)
 }
 
 /// The name under which the program at `path` is modelled.
@@ -176,7 +176,7 @@ pub(crate) fn run(analysis: &mut Analysis, argv: &[Value]) {
     }
     let (program, name) = (&argv[0], program_name(argv[0].sketch()));
     let call = Call { name: &name, arguments: &argv[1..] };
-    let found = Models::of(analysis, program.sketch());
+    let found = Models::of(analysis, name.clone());
     let Models { complete, partial, data, .. } = &*found;
     data.iter().for_each(|model| model(analysis, &call));
     let is_modelled = complete.is_some() || !partial.is_empty();
