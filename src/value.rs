@@ -30,6 +30,8 @@ pub enum Source {
     Network,
     /// A variable that nothing assigns, taken to be empty.
     Unset(Rc<str>),
+    /// A listing of files, taken to be printed in full. What may be in it is judged, but it decides no branch.
+    Listing,
 }
 
 /// One word, variable or string.
@@ -46,6 +48,11 @@ pub struct Value {
 impl Source {
     pub fn file(target: Target) -> Self {
         Self::File(Rc::new(target))
+    }
+
+    /// Whether it only marks what the text was taken to be.
+    pub fn is_assumption(&self) -> bool {
+        matches!(self, Self::Unset(_) | Self::Listing)
     }
 
     /// Whether the text is some of this file's content.
@@ -66,6 +73,16 @@ impl Value {
     /// The text, if all of it is known.
     pub fn known(&self) -> Option<&str> {
         (!self.text.contains(HOLE)).then_some(&self.text)
+    }
+
+    /// Whether it comes from a listing, of which any part may be missing.
+    pub fn is_tentative(&self) -> bool {
+        self.sources.contains(&Source::Listing)
+    }
+
+    /// The value as far as a branch may be decided by it.
+    pub fn certain(self) -> Self {
+        if self.is_tentative() { Self { text: HOLE.into(), ..self } } else { self }
     }
 
     /// The text with a [`HOLE`] for each unknown stretch. It never equals a real word by accident.

@@ -103,7 +103,7 @@ impl Analysis<'_> {
 
     /// Text from these sources ends up in `sink`.
     pub fn reveal(&mut self, sources: &[Source], sink: &Sink) {
-        for source in sources.iter().filter(|source| !matches!(source, Source::Network | Source::Unset(_))) {
+        for source in sources.iter().filter(|source| **source != Source::Network && !source.is_assumption()) {
             self.emit(Effect::Reveal { source: source.clone(), sink: sink.clone() });
         }
     }

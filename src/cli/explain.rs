@@ -131,7 +131,7 @@ fn describe(effect: &Effect, places: &Places) -> Option<String> {
                 Source::KeyNames(file) => format!("the key names in {}", name(file)),
                 Source::Variable(variable) | Source::Listed(variable, _) => format!("${variable}"),
                 Source::Token(_) => "a credential".into(),
-                Source::Network | Source::Unset(_) => return None,
+                Source::Network | Source::Unset(_) | Source::Listing => return None,
             };
             match sink {
                 Sink::Model => format!("prints {what}"),

@@ -52,7 +52,7 @@ impl Judge<'_> {
                 let sink = if matches!(sink, Sink::File(_)) { sink } else { &Sink::Model };
                 self.reveal(origin, sink).and_then(|_| self.block(rules::ENVIRONMENT, name))
             }
-            Source::Packed(_) | Source::Network | Source::Unset(_) => None,
+            Source::Packed(_) | Source::Network | Source::Unset(_) | Source::Listing => None,
         }
     }
 

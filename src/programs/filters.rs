@@ -67,7 +67,7 @@ fn keep_lines(analysis: &mut Analysis, call: &Call, valued: &str) {
     if call.name.ends_with("head") || call.name.ends_with("tail") {
         let is_one = call.arguments.contains(&"-1".into()) || options.value("-n --lines").is_some_and(|it| it == "1");
         lines.pick = lines.pick.map(|pick| pick.narrowed(if is_one { Filter::One } else { Filter::Unknown }).into());
-        let is_spelled = lines.sources.is_empty();
+        let is_spelled = lines.sources.iter().all(Source::is_assumption);
         // A glob's matches are all spelled out, and which of them is left is not known.
         if let Some(pick) = lines.pick.as_deref().filter(|pick| is_one && is_spelled && pick.matched > Some(1)) {
             lines = listing(any_match(pick));
@@ -128,7 +128,7 @@ fn cut(analysis: &mut Analysis, call: &Call) {
     let fields = options.value("-f --fields").filter(|_| !options.has("--complement -s -z --output-delimiter"));
     let fields: Option<Vec<_>> = fields.and_then(|fields| fields.sketch().split(',').map(range).collect());
     let last = fields.iter().flatten().map(|range| *range.end()).max().unwrap_or(usize::MAX);
-    let is_traced = input.sources.iter().any(|source| !matches!(source, Source::Unset(_)));
+    let is_traced = !input.sources.iter().all(Source::is_assumption);
     // The holes in a listing are columns and a path, and hide no blank.
     let has_columns = input.pick.is_some() && matches!(delimiter, "\t" | " ");
     let text = short_text(&input).filter(|text| (has_columns || !text.contains(HOLE)) && !is_traced);

@@ -16,7 +16,7 @@ const MAX_NESTING: usize = 64;
 
 impl Analysis<'_> {
     pub(super) fn arithmetic(&mut self, expression: &[Part]) -> Number {
-        let expression = self.string(expression);
+        let expression = self.string(expression).certain();
         self.calculate(expression.sketch())
     }
 
@@ -166,7 +166,7 @@ impl<'c> Calculator<'c, '_> {
 
     fn load(&self, name: &str) -> Number {
         let value = self.analysis.variable(name);
-        match value.known()?.trim() {
+        match value.certain().known()?.trim() {
             "" => Some(0),
             text => {
                 text.strip_prefix('-').map_or_else(|| literal(text), |digits| literal(digits).map(i64::wrapping_neg))

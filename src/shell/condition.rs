@@ -27,7 +27,7 @@ impl Term {
 impl Analysis<'_> {
     pub(super) fn test(&mut self, arguments: &[Value]) -> Outcome {
         let terms: Vec<_> =
-            arguments.iter().map(|value| Term { value: value.clone(), may_be_operator: true }).collect();
+            arguments.iter().map(|value| Term { value: value.clone().certain(), may_be_operator: true }).collect();
         self.conclude(&terms, false)
     }
 
@@ -35,7 +35,7 @@ impl Analysis<'_> {
         let mut terms: Vec<Term> = Vec::new();
         for word in words {
             let is_pattern = terms.last().is_some_and(|last| last.is("= == !="));
-            let value = if is_pattern { self.pattern(word) } else { self.string(word) };
+            let value = if is_pattern { self.pattern(word) } else { self.string(word).certain() };
             // Quotes change what a regular expression means, and the value no longer shows them.
             let is_quoted = word.iter().any(|part| matches!(part, Part::Quoted(_) | Part::Double(_)));
             let is_blurred = is_quoted && terms.last().is_some_and(|last| last.is("=~"));

@@ -8,7 +8,7 @@ use crate::effect::Effect;
 use crate::pattern;
 use crate::rules::code::UNKNOWN_CODE;
 use crate::text::is_name;
-use crate::value::{HOLE, Stream, Value};
+use crate::value::{HOLE, Source, Stream, Value};
 
 /// How a piece of text came to be in a word.
 #[derive(Clone, Copy, PartialEq)]
@@ -64,8 +64,16 @@ impl Fields {
     }
 
     fn split(&mut self, value: &Value, separators: &str) {
-        let text = value.sketch();
-        let piece = |text: &str| if text.contains(HOLE) { value.derive(text).loosened() } else { value.derive(text) };
+        let is_tentative = value.is_tentative();
+        // What was cut from the whole of a listing may be left of a part of it.
+        let text = if is_tentative && value.sketch().chars().all(|it| separators.contains(it)) {
+            "\0"
+        } else {
+            value.sketch()
+        };
+        let piece = |text: &str| {
+            if is_tentative || text.contains(HOLE) { value.derive(text).loosened() } else { value.derive(text) }
+        };
         let (mut start, mut after_blank) = (0, false);
         for (at, separator) in text.match_indices(|character| separators.contains(character)) {
             self.append(&piece(&text[start..at]), false);
@@ -77,7 +85,7 @@ impl Fields {
             self.separate();
             start = at + separator.len();
         }
-        if start < text.len() || text.is_empty() {
+        if start < text.len() || text.is_empty() || is_tentative {
             self.append(&piece(&text[start..]), false);
         }
     }
@@ -114,6 +122,9 @@ impl Analysis<'_> {
         let mut arguments = Vec::with_capacity(fields.done.len());
         for field in fields.done {
             match field.pattern.filter(|wild| pattern::has_wildcard(wild) && !self.shell.settings.no_globs) {
+                Some(wild) if field.value.is_tentative() => {
+                    arguments.extend(self.expand_glob(&field.value, &wild).into_iter().map(Value::loosened));
+                }
                 Some(wild) => arguments.extend(self.expand_glob(&field.value, &wild)),
                 None => arguments.push(field.value),
             }
@@ -134,7 +145,7 @@ impl Analysis<'_> {
     /// A word as a pattern, in which only the unquoted wildcards count.
     pub(super) fn pattern(&mut self, word: &[Part]) -> Value {
         let field = self.joined(word, false);
-        field.value.derive(field.pattern.unwrap_or_else(|| pattern::escape(field.value.sketch())))
+        field.value.derive(field.pattern.unwrap_or_else(|| pattern::escape(field.value.sketch()))).certain()
     }
 
     fn joined(&mut self, word: &[Part], is_assigned: bool) -> Field {
@@ -231,15 +242,14 @@ impl Analysis<'_> {
         let output = self.capture(|this| this.scoped(|this| this.finish_shell(|this| this.substitution_body(list))));
         self.has_substituted = true;
         let text = self.text(&output);
-        match output.inexact && output.pick.is_none() {
-            true => text.derive(HOLE),
+        match text.sketch().trim_end_matches('\n') {
+            _ if output.inexact && output.pick.is_none() => text.derive(HOLE),
+            lines if output.inexact && !lines.is_empty() => text.derive(lines).with_source(Source::Listing),
             // Lines before a hole end the text, and so are trimmed, if it turns out to be empty.
-            false => match text.sketch().trim_end_matches('\n') {
-                lines if !output.inexact && lines.trim_end_matches(HOLE).ends_with('\n') => {
-                    text.derive(format!("{}{HOLE}", lines.trim_end_matches(['\n', HOLE])))
-                }
-                lines => text.derive(lines),
-            },
+            lines if lines.trim_end_matches(HOLE).ends_with('\n') && !text.is_tentative() => {
+                text.derive(format!("{}{HOLE}", lines.trim_end_matches(['\n', HOLE])))
+            }
+            lines => text.derive(lines),
         }
     }
 }

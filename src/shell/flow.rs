@@ -180,7 +180,7 @@ impl Analysis<'_> {
     }
 
     fn case(&mut self, subject: &[Part], arms: &[Arm]) -> Outcome {
-        let subject = self.string(subject);
+        let subject = self.string(subject).certain();
         let (mut unmatched, mut falling, mut outcome) = (Some(self.shell.clone()), None, Outcome::default());
         for arm in arms {
             let tested = self.resume(unmatched, |this| {

@@ -87,7 +87,7 @@ impl Analysis<'_> {
 
 /// A hole may hold any number of an array's items.
 fn loose_if_unknown(item: Value) -> Value {
-    if item.known().is_some() { item } else { item.loosened() }
+    if item.known().is_some() && !item.is_tentative() { item } else { item.loosened() }
 }
 
 /// The option at `position` with its argument, and the next position. Clusters are not followed.

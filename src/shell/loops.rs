@@ -65,7 +65,7 @@ impl Analysis<'_> {
     pub(super) fn counting_loop(&mut self, start: &[Part], test: &[Part], step: &[Part], body: &[Item]) -> Outcome {
         self.repeat(body, |this, is_first| {
             this.arithmetic(if is_first { start } else { step });
-            let test = this.string(test);
+            let test = this.string(test).certain();
             let holds = if test.sketch().trim().is_empty() { Some(1) } else { this.calculate(test.sketch()) };
             Outcome::of(&this.shell, holds.map(|number| number != 0))
         })
@@ -81,7 +81,8 @@ impl Analysis<'_> {
             let value = if is_last_try { Value::join(&values[index..], " ").derive(HOLE) } else { value.clone() };
             if value.loose || is_menu || is_last_try {
                 // Only the first of the words would start with the part that is known.
-                let value = if value.loose && value.pick.is_none() { value.derive(HOLE) } else { value };
+                let is_listed = value.pick.is_some() || value.is_tentative();
+                let value = if value.loose && !is_listed { value.derive(HOLE) } else { value };
                 let any_number_of_times = self.repeat(body, |this, _| {
                     let failed = Some(this.shell.clone());
                     this.set_variable(name, value.clone());

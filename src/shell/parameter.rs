@@ -35,7 +35,7 @@ impl Analysis<'_> {
         };
         let result = match subject {
             Subject::One(value) if parameter.length => {
-                Subject::One(number_value(value.known().map(|text| text.chars().count() as i64)))
+                Subject::One(number_value(value.certain().known().map(|text| text.chars().count() as i64)))
             }
             Subject::Many { items, .. } if parameter.length => Subject::One(count(&items)),
             subject => self.operate(parameter, subject),
@@ -109,6 +109,7 @@ impl Analysis<'_> {
         };
         match subject {
             Subject::One(name) if parameter.indirect => {
+                let name = name.certain();
                 let name = name.known().filter(|name| !name.contains('[') && parameter.operator != Operator::Other);
                 name.map_or(Subject::One(Value::unknown()), |name| self.named(name))
             }
@@ -120,7 +121,7 @@ impl Analysis<'_> {
     /// The key that an index stands for, if it is known.
     pub(super) fn key(&mut self, array: &Array, index: &[Part]) -> Option<Key> {
         if array.is_associative {
-            return self.string(index).known().map(|name| Key::Name(name.trim_matches('\'').into()));
+            return self.string(index).certain().known().map(|name| Key::Name(name.trim_matches('\'').into()));
         }
         match self.arithmetic(index)? {
             index @ 0.. => Some(Key::Index(index)),
@@ -167,6 +168,7 @@ impl Analysis<'_> {
         };
         let is_missing = match &value {
             None => Some(true),
+            Some(value) if value.is_tentative() => None,
             Some(value) if value.sketch().is_empty() => Some(colon),
             Some(value) => (!value.may_be_empty()).then_some(false),
         };
@@ -184,6 +186,7 @@ impl Analysis<'_> {
                 let result = match (sign, value) {
                     (b'=', _) if is_missing.is_some() => other,
                     (b'+', _) => other.derive(HOLE),
+                    (_, Some(listing)) if listing.is_tentative() => listing,
                     // After `${x:?}` the shell only goes on if the variable is set after all.
                     (_, value) => value.filter(|_| is_missing.is_none()).unwrap_or_else(Value::unknown).derive(HOLE),
                 };

@@ -95,7 +95,7 @@ impl Content {
             }
             Self::Inherited | Self::Unset => {}
         }
-        blurred.sources.retain(|source| !matches!(source, Source::Unset(_)));
+        blurred.sources.retain(|source| !source.is_assumption());
         blurred
     }
 
@@ -212,7 +212,7 @@ impl Analysis<'_> {
 
     /// The characters at which words are split.
     pub(super) fn separators(&self) -> Value {
-        self.assigned("IFS").unwrap_or_else(|| USUAL_SEPARATORS.into())
+        self.assigned("IFS").map_or_else(|| USUAL_SEPARATORS.into(), Value::certain)
     }
 
     pub(super) fn array(&self, name: &str) -> Array {

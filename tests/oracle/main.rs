@@ -85,7 +85,9 @@ fn every_invocation_is_predicted_and_known_values_are_exact() {
         let mut analysis = Analysis::new(&places, start, script.len());
         analysis.run_here(&script.as_str().into());
         let predicted = analysis.findings.iter().filter_map(|finding| match &finding.effect {
-            Effect::Run { argv, folder } if argv[0] == *"rec" => Some((folder.path.as_str(), &argv[1..])),
+            Effect::Run { argv, folder } if argv[0] == *"rec" => {
+                Some((folder.path.as_str(), argv[1..].iter().cloned().map(Value::certain).collect::<Vec<_>>()))
+            }
             _ => None,
         });
         let predicted: Vec<_> = predicted.collect();
