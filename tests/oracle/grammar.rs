@@ -27,7 +27,7 @@ const EXPANSIONS: &[&str] = &[
     "${V/P/W}", "${V//P/W}", "${V/#P/W}", "${V/%P}", "${V:1}", "${V:1:2}", "${V: -2}", "${V:0:-1}", "${V^}", "${V^^}",
     "${V,,}", "${r[0]}", "${r[-1]}", "${r[i]}", "${#r[@]}", "${m[k]}", "${1}", "${2:-W}", "$#", "${PWD}", "${!ref}",
     "$((N))", "$(echo W)", "$(printf %s- W W)", "`echo ${V}`", "$(pwd)", "$(cd sub && pwd)", "$(echo W; echo W)",
-    "$(rec W)", "$(f W)",
+    "$(rec W)", "$(f W)", "$(rec W && echo *.txt)", "$(rec fail && echo s*/* || echo W)",
 ];
 #[rustfmt::skip]
 const LISTS: &[&str] = &[
@@ -109,7 +109,8 @@ fn word() -> Text {
         let operand = leaf.clone().boxed();
         pieces(leaf, template(EXPANSIONS, move |name| part(name, &operand)))
     });
-    let operand = inner.prop_filter("stray quote", |text| !text.contains("a'b") && !text.contains("$'")).boxed();
+    let operand =
+        inner.prop_filter("stray quote", |text| !["a'b", "a\"b", "$'"].iter().any(|it| text.contains(it))).boxed();
     let fill = move |name| part(name, &operand);
     let expansion = prop_oneof![3 => template(EXPANSIONS, fill.clone()), 1 => template(LISTS, fill)].boxed();
     let nested = prop_oneof![1 => leaf.clone(), 3 => pieces(leaf, expansion)];
