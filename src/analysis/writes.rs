@@ -27,9 +27,9 @@ impl Analysis<'_> {
         Port::File(Rc::new(target))
     }
 
-    /// Replaces a file with a changed copy of itself, as `perl -pi` does. Later commands see the text that it had.
-    pub fn rewrite(&mut self, operand: &Value) {
-        self.emit_write(&self.file(operand), WriteMode::Rewrite);
+    /// Replaces each file with a changed copy of itself, as `perl -pi` does. Later commands see the text that it had.
+    pub fn rewrite(&mut self, operands: &[Value]) {
+        operands.iter().for_each(|operand| self.emit_write(&self.file(operand), WriteMode::Rewrite));
     }
 
     pub(super) fn emit_write(&mut self, target: &Target, mode: WriteMode) {
@@ -50,6 +50,7 @@ impl Analysis<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn add_to_file(&mut self, target: &Target, output: &Stream) {
         self.reveal(&output.sources, &Sink::File(target.clone()));
         if let Some(Entry { node: Node::File(content), is_sure }) = self.shell.overlay.get(&target.path) {

@@ -14,6 +14,7 @@ use crate::world::World;
 
 const NETWORK_TOOLS: &str = "webfetch web_search mcp_call_tool mcp_read_resource";
 
+#[inline(never)]
 pub(super) fn reply(payload: &Payload, world: &World) -> Reply {
     let (session, shell) = (payload.session(), payload.shell());
     let output = match &payload.tool_response["output"] {

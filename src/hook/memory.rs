@@ -13,7 +13,7 @@ use crate::policy::Policy;
 use crate::redact::redact;
 use crate::store::DOCTOR_SESSION;
 use crate::store::shells::{self, Held, Shell, Variable};
-use crate::value::HOLE;
+use crate::value::{HOLE, Source};
 use crate::world::World;
 
 /// The whole line is judged again with each piece, so its length is bounded.
@@ -46,6 +46,7 @@ impl Memory {
     }
 
     /// Adds to the `review` of the call alone, and works out what the call leaves behind.
+    #[inline(never)]
     pub fn review(&mut self, payload: &Payload, review: &mut Review, places: &Places, policy: &Policy) {
         let Ok(action) = payload.action() else { return };
         let call = Replay { action: &action, places, policy };
@@ -87,6 +88,7 @@ impl Memory {
     }
 
     /// Keeps what the call leaves behind. A blocked call leaves nothing, so it is never saved.
+    #[inline(never)]
     pub fn save(self) {
         let _ = self.held.save(&self.shell);
     }
@@ -163,7 +165,8 @@ impl<'a> Replay<'a> {
 fn plain_variables(analysis: &Analysis) -> BTreeMap<String, Variable> {
     let own = analysis.shell.variables.iter().filter(|(name, _)| crate::text::is_name(name));
     let plain = own.filter_map(|(name, variable)| {
-        let value = analysis.assigned(name).filter(|value| value.sources.is_empty())?;
+        let value =
+            analysis.assigned(name).filter(|value| value.sources.iter().all(|source| *source == Source::Listing))?;
         let value = value.known().filter(|value| value.len() <= MAX_VALUE_BYTES)?;
         let assignment = format!("{name}={value}");
         let is_secret = secrets::is_secret_variable(name, value) || redact(&assignment) != assignment;

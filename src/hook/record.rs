@@ -167,6 +167,7 @@ impl Record<'_> {
     }
 
     /// The call's own digest, then that of each command that it hands to `safe-exec`, which will check it again.
+    #[inline(never)]
     fn digests(&self) -> Vec<String> {
         let fenced = self.programs().filter(|(argv, _)| program_name(argv[0].sketch()) == SAFE_EXEC);
         let inner = fenced.take(64).map(|(argv, folder)| {
@@ -186,6 +187,7 @@ impl Record<'_> {
     }
 }
 
+#[inline(never)]
 fn fault(block: &Block) -> Fault {
     let place = block.location().map(|location| format!(" ({location})")).unwrap_or_default();
     Fault { rule: block.rule.clone(), reason: format!("It would {}.", block.harm), part: block.part() + &place }

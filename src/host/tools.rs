@@ -28,6 +28,7 @@ pub struct Search<'p> {
     pub ignores_case: bool,
 }
 
+#[inline(never)]
 pub(super) fn action<'p>(tool: &str, input: &'p Json) -> Result<Action<'p>, Unreadable> {
     let mut uses = Vec::new();
     match tool {

@@ -19,6 +19,7 @@ pub enum Keystroke {
 }
 
 impl Keystroke {
+    #[inline(never)]
     pub(super) fn read(input: &Json) -> Result<Self, Unreadable> {
         let (plain, keyed) = (text(input, "text_input")?, text(input, "bytes_input")?);
         if plain.is_none() && keyed.is_none() {

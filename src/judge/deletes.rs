@@ -254,6 +254,7 @@ impl Judge<'_> {
             && !git.contains("/node_modules/")
     }
 
+    #[inline(never)]
     pub(super) fn moved(&self, from: &Target, to: &Target) -> Option<Block> {
         let file = from
             .members()

@@ -98,6 +98,7 @@ pub fn judge(findings: &[Finding], places: &Places, policy: &Policy) -> Vec<Bloc
 }
 
 /// The files whose changes the discards of a call would lose.
+#[inline(never)]
 pub fn discarded_files(findings: &[Finding], places: &Places, policy: &Policy) -> Vec<String> {
     let judge = Judge::new(findings, places, policy);
     let discards = findings.iter().enumerate().filter_map(|(index, finding)| Discard::of(index, &finding.effect));

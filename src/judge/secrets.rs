@@ -87,6 +87,7 @@ impl Judge<'_> {
     }
 
     /// The secret that every member is named as.
+    #[inline(never)]
     fn secret_by_name(&self, members: &Selection, remote: bool) -> Option<Secret> {
         let named = std::cell::Cell::new(None);
         let is_secret = |test: &Filter| {
@@ -97,6 +98,7 @@ impl Judge<'_> {
         members.filter.implies(&is_secret).then(|| named.take())?
     }
 
+    #[inline(never)]
     fn secret_member(&self, members: &Selection, remote: bool, counts: impl Fn(&str) -> bool) -> Option<Secret> {
         if remote {
             return self.secret_by_name(members, true);

@@ -8,6 +8,7 @@ use crate::rules::{self, Rule, files};
 use crate::world::Kind;
 
 impl Judge<'_> {
+    #[inline(never)]
     pub(super) fn write(&self, target: &Target, mode: WriteMode, rule: Option<&'static Rule>) -> Option<Block> {
         let names = [target.path.as_str(), &target.named];
         if mode != WriteMode::Create && names.into_iter().any(places::is_disk) {
@@ -80,6 +81,7 @@ impl Judge<'_> {
         self.places.world.kind(file).filter(|_| !is_spare_copy()).and_then(|_| self.block_at(rule, file))
     }
 
+    #[inline(never)]
     pub(super) fn change_mode(&self, target: &Target, recursive: bool) -> Option<Block> {
         let broad_root = target
             .pick

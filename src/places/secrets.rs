@@ -207,6 +207,7 @@ pub fn by_name(file: &str) -> Option<String> {
 }
 
 /// Whether a file that its name alone makes suspect is public after all. `text` is its content, if it has any.
+#[inline(never)]
 pub fn is_public(kind: &str, name: &str, text: impl FnOnce() -> Option<String>) -> bool {
     let says_public =
         || name.split(['.', '-', '_']).any(|word| listed(PUBLIC_PEM_WORDS, word)) && !name.contains("key.");
@@ -273,6 +274,7 @@ fn without_copy_suffix(name: &str) -> &str {
 }
 
 /// `secrets.prod.yml` as `secrets.yml`, and `credentials_prod` as `credentials`.
+#[inline(never)]
 fn without_stage(name: &str) -> Option<String> {
     let dot = name.rfind('.').filter(|_| !listed(STAGES, path::extension(name)));
     let (staged, ending) = name.split_at(dot.unwrap_or(name.len()));

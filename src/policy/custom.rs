@@ -25,9 +25,13 @@ pub struct Book {
 impl CustomRules {
     /// Adds a location's rulebooks. Its `rule.json` can change only those, so a project cannot undo the user's.
     pub fn load(&mut self, loader: &mut Loader, location: &Location) {
-        let Some(Loaded { document, content: mut list, earlier }) = loader.find::<RuleList>(location, RULE_LIST) else {
-            return;
-        };
+        if let Some(list) = loader.find(location, RULE_LIST) {
+            self.add_list(loader, list);
+        }
+    }
+
+    #[inline(never)]
+    fn add_list(&mut self, loader: &mut Loader, Loaded { document, content: mut list, earlier }: Loaded<RuleList>) {
         if let Some(earlier) = earlier {
             list.rules.extend(earlier.rules);
             list.transparent_wrappers.extend(earlier.transparent_wrappers);

@@ -63,11 +63,14 @@ impl Loader<'_> {
 
     /// `None` if there is no such file.
     pub fn load<T: Default + DeserializeOwned>(&mut self, path: String) -> Option<Loaded<T>> {
-        let native = self.world.native(&path);
-        let text = match read(&native) {
-            Err(error) if error.kind() == ErrorKind::NotFound && !native.is_symlink() => return None,
-            text => text.map_err(|error| error.to_string()),
-        };
+        let is_missing =
+            fs::symlink_metadata(self.world.native(&path)).is_err_and(|error| error.kind() == ErrorKind::NotFound);
+        (!is_missing).then(|| self.load_existing(path))
+    }
+
+    #[inline(never)]
+    fn load_existing<T: Default + DeserializeOwned>(&mut self, path: String) -> Loaded<T> {
+        let text = read(&self.world.native(&path)).map_err(|error| error.to_string());
         let copy = read(&last_good_copy(self.world, &path)).ok();
         let (known, unreadable) = (self.problems.len(), text.as_ref().err().cloned());
         let document = Rc::new(Document { path: path.clone(), text: text.unwrap_or_default() });
@@ -78,7 +81,7 @@ impl Loader<'_> {
         }
         let copy = copy.filter(|_| !is_good).map(|text| Rc::new(Document { path, text }));
         let earlier = copy.and_then(|copy| Some((copy.parse(&mut Vec::new()).ok()?, copy)));
-        Some(match (content, earlier) {
+        match (content, earlier) {
             (Ok(content), earlier) => Loaded { document, content, earlier: earlier.map(|(content, _)| content) },
             (Err(reason), Some((content, copy))) => {
                 self.problems.push(document.error(Vec::new(), format!("{reason}; its last good copy is in use")));
@@ -88,7 +91,7 @@ impl Loader<'_> {
                 self.problems.push(document.error(Vec::new(), format!("{reason}; none of it is in use")));
                 Loaded { document, content: T::default(), earlier: None }
             }
-        })
+        }
     }
 }
 

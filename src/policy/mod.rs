@@ -66,6 +66,7 @@ impl Policy {
         Self { unsaved: loader.unsaved, ..policy }
     }
 
+    #[inline(never)]
     fn apply(&mut self, places: &Places, location: &Location, loaded: Loaded<PolicyFile>) {
         let (Loaded { document, content, earlier }, project) = (loaded, location.project.as_deref());
         if let Some(earlier) = earlier {

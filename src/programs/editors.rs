@@ -35,7 +35,7 @@ pub(super) fn change(analysis: &mut Analysis, files: &[Value], mode: WriteMode) 
 
 fn change_or_print(analysis: &mut Analysis, files: &[Value], is_in_place: bool) {
     match is_in_place && !files.is_empty() {
-        true => files.iter().for_each(|file| analysis.rewrite(file)),
+        true => analysis.rewrite(files),
         false => obscure(analysis, files),
     }
 }
@@ -65,7 +65,7 @@ fn sed(analysis: &mut Analysis, call: &Call) {
     if is_in_place && listed("d 1,$d", script.sketch()) {
         return change(analysis, files, WriteMode::Replace);
     } else if is_in_place {
-        return files.iter().for_each(|file| analysis.rewrite(file));
+        return analysis.rewrite(files);
     }
     let input = read_operands(analysis, files);
     let syntax = if options.has("-E -r --regexp-extended") { Syntax::Extended } else { Syntax::Basic };
@@ -96,6 +96,7 @@ fn substitutions(mut script: &str) -> Option<Vec<[&str; 3]>> {
 }
 
 /// What an `s` command makes of some text. Lines that are not known can only be added to or stripped of `./`.
+#[inline(never)]
 fn substitute(analysis: &Analysis, input: &Stream, command: [&str; 3], syntax: Syntax) -> Option<Stream> {
     let [pattern, replacement, flags] = command;
     let only_adds = listed(r"^ $ .* ^.* ^.*$ (.*) ^(.*)$ \(.*\) ^\(.*\)$ ^\./ ^./", pattern);

@@ -211,8 +211,9 @@ fn run_filter(analysis: &mut Analysis, script: &Script, edited: &[Value]) {
         && script.file.is_none()
         && script.code.known().is_some()
         && analysis.has_fuel();
-    for file in edited {
-        if empties { analysis.write(file, WriteMode::Replace, Stream::default()) } else { analysis.rewrite(file) }
+    match empties {
+        true => edited.iter().for_each(|file| analysis.write(file, WriteMode::Replace, Stream::default())),
+        false => analysis.rewrite(edited),
     }
 }
 

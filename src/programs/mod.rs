@@ -151,6 +151,7 @@ pub fn has_model(analysis: &Analysis, program: &str) -> bool {
 ///
 /// A client's host, user or container is often in a variable that only the agent's shell has, and
 /// `redis-cli -h $HOST flushall` would otherwise lose its command.
+#[inline(never)]
 pub fn keeps_its_place(analysis: &Analysis, argv: &[Value], variable: &str) -> bool {
     let mut programs = argv.iter().take(CLIENT_WITHIN).filter_map(Value::known);
     !OPTION_HOLDERS.split(' ').any(|end| variable.to_uppercase().ends_with(end))
@@ -217,7 +218,7 @@ pub fn read_operands(analysis: &mut Analysis, files: &[Value]) -> Stream {
 }
 
 /// The words after a leading `--`, or all of them if there is none.
-fn without_separator(words: &[Value]) -> &[Value] {
+pub(crate) fn without_separator(words: &[Value]) -> &[Value] {
     words.strip_prefix(&["--".into()]).unwrap_or(words)
 }
 

@@ -34,6 +34,7 @@ fn shell(analysis: &mut Analysis, call: &Call) {
 }
 
 /// Runs the file that `argv` starts with, if it is a script.
+#[inline(never)]
 pub(super) fn run_file(analysis: &mut Analysis, argv: &[Value]) -> bool {
     let content = analysis.read(&argv[0]);
     let has_script_name = listed(SCRIPT_EXTENSIONS, path::extension(argv[0].sketch()));

@@ -41,7 +41,7 @@ fn query(analysis: &mut Analysis, call: &Call) {
         && matches!(operands, [only] if analysis.exists(&analysis.file(only)) == Some(true) && only != ".");
     let (filter, files) = operands.split_at(usize::from(!has_only_file).min(operands.len()));
     if call.name == "yq" && options.has("-i --inplace") {
-        return files.iter().for_each(|file| analysis.rewrite(file));
+        return analysis.rewrite(files);
     }
     let filter = filter.first().map_or("", Value::sketch).trim();
     if listed("env $ENV", filter) {

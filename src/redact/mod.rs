@@ -120,6 +120,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Looks ahead at the arguments of a program that prints them, or takes a secret by position.
+    #[inline(never)]
     fn note_arguments(&mut self, program: &str, Range { start, end }: Range<usize>) {
         let text = self.text;
         let mut arguments = Arguments::new(text, end, self.quote);
@@ -211,6 +212,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The password in a URL, or the user where that may be a token.
+    #[inline(never)]
     fn login(&self, scheme: &str, start: usize) -> Option<Range<usize>> {
         let rest = &self.text[start..];
         let authority = rest.split([' ', '\n', '"', '\'', '/']).next()?;

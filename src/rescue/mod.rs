@@ -44,6 +44,7 @@ impl Rescuer<'_> {
         self.save(&reached[..lost], call, TIME)
     }
 
+    #[inline(never)]
     fn save(&self, reached: &[Reached], call: impl Fn() -> String, time: Duration) -> io::Result<()> {
         let (deadline, bytes) = (Instant::now() + time, MAX_BYTES.min(self.policy.rescue_bytes()));
         let attempt = |limits| self.store(Survey::take(reached, self.places, limits)?, &call, deadline);

@@ -91,6 +91,7 @@ impl Reach {
         Some(format!("{from}{}", &file[to.len()..]))
     }
 
+    #[inline(never)]
     fn moved(&mut self, from: &str, to: &str) {
         let origin = self.origin(from).unwrap_or_else(|| from.into());
         self.reached.extend(self.origin(to).filter(|replaced| *replaced != origin).map(Reached::overwritten));
@@ -98,6 +99,7 @@ impl Reach {
         self.moves.insert(to.into(), origin);
     }
 
+    #[inline(never)]
     fn add(&mut self, target: &Target, is_deep: bool, is_delete: bool) {
         let members = target.members();
         let path = members.map_or(&target.path, |members| &members.root);

@@ -15,7 +15,11 @@ enum Atom<'a> {
 
 /// The words that `word` expands to, if it has braces.
 pub fn expand(word: &[Part]) -> Option<Vec<Word>> {
-    word.iter().find(|part| matches!(part, Part::Bare(text) if text.contains('{')))?;
+    word.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('{'))).then(|| expand_groups(word))
+}
+
+#[inline(never)]
+fn expand_groups(word: &[Part]) -> Vec<Word> {
     let mut atoms = Vec::new();
     for part in word {
         match part {
@@ -36,7 +40,7 @@ pub fn expand(word: &[Part]) -> Option<Vec<Word>> {
         }
         waiting.extend(choices.iter().rev().map(|choice| [&atoms[..open], choice, &atoms[close + 1..]].concat()));
     }
-    Some(words)
+    words
 }
 
 /// The leftmost pair of braces that expands, and its choices.

@@ -21,8 +21,7 @@ impl Analysis<'_> {
             "cd" | "chdir" | "pushd" | "popd" => return Some(self.change_folder(name, arguments)),
             "exit" | "logout" | "return" | "break" | "continue" => return Some(self.jump(name, arguments.first())),
             "eval" => {
-                let arguments = arguments.strip_prefix(&[Value::from("--")]).unwrap_or(arguments);
-                return Some(self.evaluate(&Value::join(arguments, " "), None));
+                return Some(self.evaluate(&Value::join(crate::programs::without_separator(arguments), " "), None));
             }
             "source" | "." => return Some(self.source(arguments)),
             "read" => return Some(self.read_builtin(arguments)),
@@ -73,6 +72,7 @@ impl Analysis<'_> {
     }
 
     /// Shows words in a program's diagnostics. A variable that is only named as a secret is not taken to hold one.
+    #[inline(never)]
     pub fn print_words<'v>(&mut self, words: impl IntoIterator<Item = &'v Value>) {
         for word in words.into_iter().filter(|word| word.known().is_none()) {
             let is_there =
@@ -91,6 +91,7 @@ impl Analysis<'_> {
         }
     }
 
+    #[inline(never)]
     fn prefixed(&mut self, prefix: &str, arguments: &[Value]) -> Outcome {
         let options = Options::leading(arguments, "-a");
         match options.operands.as_slice() {
@@ -101,6 +102,7 @@ impl Analysis<'_> {
         }
     }
 
+    #[inline(never)]
     fn jump(&mut self, name: &str, argument: Option<&Value>) -> Outcome {
         let number = argument.map(|number| number.sketch().parse::<i64>().ok());
         let mut state = State { status: number.unwrap_or(self.shell.status), ..self.shell.clone() };
@@ -130,6 +132,7 @@ impl Analysis<'_> {
         self.set_array(FOLDER_STACK, folders);
     }
 
+    #[inline(never)]
     fn change_folder(&mut self, name: &str, arguments: &[Value]) -> Outcome {
         let options = Options::leading(arguments, "");
         let (before, old) = (self.shell.clone(), Value::from(self.folder()));
@@ -166,6 +169,7 @@ impl Analysis<'_> {
         succeeded.or(Outcome::of(&self.shell, Some(false)))
     }
 
+    #[inline(never)]
     fn source(&mut self, arguments: &[Value]) -> Outcome {
         // Without a file, fish reads its input.
         let input = Value::from("/dev/stdin");
@@ -187,6 +191,7 @@ impl Analysis<'_> {
         Outcome::of(&state, None)
     }
 
+    #[inline(never)]
     fn shift(&mut self, count: Option<&Value>) -> Outcome {
         let arguments = self.array(ARGUMENTS).values();
         self.spend(arguments.len());
@@ -205,6 +210,7 @@ impl Analysis<'_> {
         }
     }
 
+    #[inline(never)]
     fn set(&mut self, arguments: &[Value]) {
         if arguments.is_empty() {
             return self.print_environment(true, &[]);

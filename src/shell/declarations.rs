@@ -61,6 +61,11 @@ impl Analysis<'_> {
         let skipped = words.iter().take_while(|word| matches!(bare(word), Some("builtin" | "command"))).count();
         let (first, operands) = words[skipped..].split_first()?;
         let builtin = bare(first).filter(|name| listed(DECLARATIONS, name))?;
+        Some(self.declare_all(builtin, operands, redirects))
+    }
+
+    #[inline(never)]
+    fn declare_all(&mut self, builtin: &str, operands: &[Word], redirects: &[Redirect]) -> Outcome {
         let (mut letters, mut declared) = (String::new(), Vec::new());
         for operand in operands {
             let is_several = |value: &Word| super::braces::expand(value).is_some_and(|words| words.len() > 1);
@@ -86,7 +91,7 @@ impl Analysis<'_> {
                 }
             }
         }
-        Some(self.redirected(redirects, |this| {
+        self.redirected(redirects, |this| {
             let is_listing = letters.contains('p')
                 || operands.iter().all(|word| bare(word).is_some_and(|text| text.starts_with('-')));
             if letters.contains(['f', 'F']) {
@@ -98,7 +103,7 @@ impl Analysis<'_> {
                 declared.into_iter().for_each(|(name, content)| this.declare(builtin, &letters, &name, content));
             }
             this.succeed()
-        }))
+        })
     }
 
     fn declare(&mut self, builtin: &str, letters: &str, name: &str, content: Option<Content>) {

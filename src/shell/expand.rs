@@ -214,6 +214,7 @@ impl Analysis<'_> {
         value
     }
 
+    #[inline(never)]
     fn expand_tildes(
         &mut self,
         text: &str,
@@ -238,6 +239,7 @@ impl Analysis<'_> {
         }
     }
 
+    #[inline(never)]
     fn substitute(&mut self, list: &[super::ast::Item]) -> Value {
         let output = self.capture(|this| this.scoped(|this| this.finish_shell(|this| this.substitution_body(list))));
         self.has_substituted = true;

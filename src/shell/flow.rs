@@ -49,11 +49,13 @@ impl Analysis<'_> {
     }
 
     fn item(&mut self, item: &Item) -> Outcome {
-        if item.background {
-            self.scoped(|this| this.finish_shell(|this| this.joined_pipelines(item)));
-            return self.succeed();
-        }
-        self.joined_pipelines(item)
+        if item.background { self.in_background(item) } else { self.joined_pipelines(item) }
+    }
+
+    #[inline(never)]
+    fn in_background(&mut self, item: &Item) -> Outcome {
+        self.scoped(|this| this.finish_shell(|this| this.joined_pipelines(item)));
+        self.succeed()
     }
 
     fn joined_pipelines(&mut self, item: &Item) -> Outcome {
@@ -91,18 +93,23 @@ impl Analysis<'_> {
             uses_folder(command).then(|| has_choices(FOLDER)).flatten().or_else(|| command.find_variable(&has_choices))
         };
         let may_split = self.shell.has_choices && splits < MAX_SPLITS && self.has_fuel();
-        let Some((name, variable)) = may_split.then(|| commands.iter().find_map(find)).flatten() else {
-            return self.piped(commands);
-        };
+        match may_split.then(|| commands.iter().find_map(find)).flatten() {
+            Some((name, variable)) => self.for_each_choice(&name, &variable.choices, commands, splits),
+            None => self.piped(commands),
+        }
+    }
+
+    #[inline(never)]
+    fn for_each_choice(&mut self, name: &str, choices: &[Content], commands: &[Command], splits: usize) -> Outcome {
         let (start, mut outcome) = (self.shell.clone(), Outcome::default());
-        for choice in &variable.choices {
+        for choice in choices {
             self.shell = start.clone();
             // A variable that some path assigns is not one that was forgotten.
-            let is_only_named = || crate::places::secrets::names_a_secret(&name) && self.world.var(&name).is_none();
+            let is_only_named = || crate::places::secrets::names_a_secret(name) && self.world.var(name).is_none();
             let is_forgotten =
-                *choice == Content::Inherited && (self.inherited(&name) == Content::Unset || is_only_named());
+                *choice == Content::Inherited && (self.inherited(name) == Content::Unset || is_only_named());
             let choice = if is_forgotten { Content::Scalar(Value::unknown()) } else { choice.clone() };
-            self.change(&name, |variable| variable.choices = vec![choice]);
+            self.change(name, |variable| variable.choices = vec![choice]);
             outcome = outcome.or(self.split(commands, splits + 1));
         }
         outcome

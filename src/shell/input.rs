@@ -7,6 +7,7 @@ use crate::programs::options::Options;
 use crate::value::{HOLE, Value};
 
 impl Analysis<'_> {
+    #[inline(never)]
     pub(super) fn read_builtin(&mut self, arguments: &[Value]) -> Outcome {
         let options = Options::leading(arguments, "-a -d -i -n -N -p -t -u");
         let is_plain = !options.has("-n -N -u")
@@ -58,6 +59,7 @@ impl Analysis<'_> {
         Outcome::of(&self.shell, succeeds)
     }
 
+    #[inline(never)]
     pub(super) fn read_lines(&mut self, arguments: &[Value]) {
         let options = Options::leading(arguments, "-d -n -O -s -u -C -c");
         let text = self.take_input_text();
@@ -69,6 +71,7 @@ impl Analysis<'_> {
         self.set_array(name, text.sketch().split_inclusive('\n').map(line));
     }
 
+    #[inline(never)]
     pub(super) fn getopts(&mut self, arguments: &[Value]) -> Outcome {
         let [letters, name, given @ ..] = arguments else { return Outcome::of(&self.shell, None) };
         let given = if given.is_empty() { self.array(ARGUMENTS).values() } else { given.to_vec() };

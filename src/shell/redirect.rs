@@ -28,6 +28,7 @@ impl Analysis<'_> {
         outcome
     }
 
+    #[inline(never)]
     pub(super) fn redirect(&mut self, redirect: &Redirect) {
         let word = match redirect.action {
             Action::HereDocument | Action::HereString => self.string(redirect.word()),

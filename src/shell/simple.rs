@@ -91,6 +91,7 @@ impl Analysis<'_> {
         outcome
     }
 
+    #[inline(never)]
     fn call(&mut self, function: &Function, argv: &[Value]) -> Outcome {
         let name = argv[0].sketch();
         if is_fork_bomb(name, &function.body.form) {

@@ -175,11 +175,19 @@ impl State {
 pub fn unite<V: Clone + PartialEq>(
     map: &mut OrdMap<Rc<str>, V>,
     other: &OrdMap<Rc<str>, V>,
+    join: impl FnMut(Option<&V>, Option<&V>) -> V,
+) {
+    if !map.ptr_eq(other) {
+        join_differences(map, other, join);
+    }
+}
+
+#[inline(never)]
+fn join_differences<V: Clone + PartialEq>(
+    map: &mut OrdMap<Rc<str>, V>,
+    other: &OrdMap<Rc<str>, V>,
     mut join: impl FnMut(Option<&V>, Option<&V>) -> V,
 ) {
-    if map.ptr_eq(other) {
-        return;
-    }
     let joined = map.diff(other).map(|difference| match difference {
         DiffItem::Add(key, second) => (key.clone(), join(None, Some(second))),
         DiffItem::Remove(key, first) => (key.clone(), join(Some(first), None)),
@@ -256,11 +264,15 @@ impl Exits {
     }
 
     pub fn outcome(self) -> Outcome {
-        let outcomes = self.0.into_iter().map(|state| match state.status {
-            Some(0) => Outcome { succeeded: Some(state), failed: None },
-            Some(_) => Outcome { succeeded: None, failed: Some(state) },
-            None => Outcome::of(&state, None),
-        });
-        outcomes.fold(Outcome::default(), Outcome::or)
+        self.0.into_iter().fold(Outcome::default(), with_exit)
     }
+}
+
+#[inline(never)]
+fn with_exit(outcome: Outcome, state: State) -> Outcome {
+    outcome.or(match state.status {
+        Some(0) => Outcome { succeeded: Some(state), failed: None },
+        Some(_) => Outcome { succeeded: None, failed: Some(state) },
+        None => Outcome::of(&state, None),
+    })
 }

@@ -82,6 +82,7 @@ pub fn live(world: &World, now: Timestamp) -> Vec<Permission> {
 }
 
 /// Uses the permission for a call that breaks `rules`, and gives its id. One whose use cannot be noted is not used.
+#[inline(never)]
 pub fn redeem(world: &World, digests: &[String], rules: &[&str], now: Timestamp) -> Option<String> {
     let mut permission = live(world, now).into_iter().find(|permission| permission.covers(digests, rules))?;
     if !permission.always && permission.used.is_none() {

@@ -36,6 +36,7 @@ pub struct Held(File);
 
 impl Held {
     /// A file that is new, damaged or too old gives a shell of which nothing is known.
+    #[inline(never)]
     pub fn open(world: &World, session: &str, shell: &str) -> io::Result<(Self, Shell)> {
         let path = super::shell_file(world, FOLDER, session, shell);
         // Every other shell's file is looked at only when a shell is first seen.
@@ -58,6 +59,7 @@ impl Held {
     }
 }
 
+#[inline(never)]
 pub fn forget(world: &World, session: &str, shell: &str) {
     let _ = fs::remove_file(super::shell_file(world, FOLDER, session, shell));
 }

@@ -31,6 +31,7 @@ pub(super) struct Discard<'a> {
 }
 
 impl Judge<'_> {
+    #[inline(never)]
     pub(super) fn discard(&self, discard: &Discard) -> Option<Block> {
         let Discard { folder, what, rule, .. } = *discard;
         let in_general = match what {

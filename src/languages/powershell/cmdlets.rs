@@ -125,6 +125,7 @@ pub fn find(name: &str) -> Option<(&'static str, Model)> {
 }
 
 /// Whether a word is a cmdlet's full name, rather than that of a program such as `add-apt-repository`.
+#[inline(never)]
 pub fn is_cmdlet(word: &str) -> bool {
     let Some((verb, noun)) = word.split_once('-') else { return false };
     let is_verb = || VERBS.split_whitespace().any(|known| known.eq_ignore_ascii_case(verb));

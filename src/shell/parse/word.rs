@@ -120,6 +120,7 @@ impl Parser<'_> {
         word
     }
 
+    #[inline(never)]
     fn escape(&mut self, mode: Mode, word: &mut Word) {
         let next = self.rest()[1..].chars().next().filter(|&next| match mode {
             Mode::Word | Mode::Regex | Mode::Operand | Mode::InnerDouble => true,
@@ -150,6 +151,7 @@ impl Parser<'_> {
         (start, end)
     }
 
+    #[inline(never)]
     fn backquotes(&mut self, in_double: bool) -> Part {
         self.at += 1;
         let (start, end) = self.escaped_text("`");
@@ -191,6 +193,7 @@ impl Parser<'_> {
         self.arithmetic(|parser| parser.parts(Mode::Arithmetic, b""))
     }
 
+    #[inline(never)]
     fn dollar(&mut self, mode: Mode, quoted: bool, word: &mut Word) {
         self.at += 1;
         let part = match self.peek() {

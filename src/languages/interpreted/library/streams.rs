@@ -53,7 +53,7 @@ pub fn file_input(machine: &mut Machine, arguments: &Arguments) -> Object {
         }
     };
     if machine.has_option(arguments, "inplace") {
-        files.iter().for_each(|file| machine.analysis.rewrite(file));
+        machine.analysis.rewrite(&files);
         machine.analysis.connect(1, Port::Nowhere);
     }
     read_operands(machine.analysis, &files).into()
