@@ -142,6 +142,18 @@ impl Value {
         joined
     }
 
+    /// Joins arguments. An unknown list may be empty, and then has no separator of its own.
+    pub fn join_words(words: &[Value], separator: &str) -> Self {
+        let (mut joined, mut is_first) = (Self::default(), true);
+        for word in words {
+            let may_vanish = word.loose && word.may_be_empty() && word.pick.is_none();
+            joined.push_str(if is_first || may_vanish { "" } else { separator });
+            joined.push(word);
+            is_first &= may_vanish;
+        }
+        joined
+    }
+
     /// A value that may be either of two.
     pub fn either(&self, other: &Value) -> Self {
         let mut merged = if self.text == other.text { self.clone() } else { Self::unknown_from(self.sources.clone()) };

@@ -136,6 +136,12 @@ impl Analysis<'_> {
         self.shell.input.feed.0.pick.is_some() || self.shell.input.feed.0.inexact
     }
 
+    /// Whether each hole in a line of input is one column or one path.
+    pub(crate) fn input_has_columns(&self) -> bool {
+        let input = &self.shell.input.feed.0;
+        input.pick.is_some() && (input.inexact || input.sources.contains(&Source::Listing))
+    }
+
     /// What is left of standard input, without using it up.
     pub fn peek_input(&self) -> Stream {
         let Input { feed, offset } = &self.shell.input;

@@ -55,13 +55,7 @@ fn echo(analysis: &mut Analysis, call: &Call) {
     if words.first().is_some_and(|first| is_option(&&first.sketch().replace(HOLE, "").into())) {
         return analysis.print(Value::join(words, " ").derive(HOLE));
     }
-    let mut text = Value::default();
-    for (index, word) in words.iter().enumerate() {
-        // An unknown list may be empty, and then has no space of its own.
-        let may_vanish = |word: &Value| word.loose && word.may_be_empty() && word.pick.is_none();
-        text.push_str(if index == 0 || may_vanish(word) || words[..index].iter().all(may_vanish) { "" } else { " " });
-        text.push(word);
-    }
+    let mut text = Value::join_words(words, " ");
     if has('e') {
         text = text.derive(escapes::decode(text.sketch()));
     }

@@ -219,7 +219,12 @@ impl Command {
     pub fn find_variable<T>(&self, find: &impl Fn(&str) -> Option<T>) -> Option<T> {
         let own = match &self.form {
             Form::Simple { assignments, words } => {
-                assignments.iter().map(|assignment| &assignment.value).chain(words).find_map(|word| in_word(word, find))
+                let mut words = assignments.iter().map(|assignment| &assignment.value).chain(words);
+                let mut extended =
+                    assignments.iter().filter(|assignment| assignment.append || assignment.index.is_some());
+                words
+                    .find_map(|word| in_word(word, find))
+                    .or_else(|| extended.find_map(|assignment| find(&assignment.name)))
             }
             Form::For { words: word, .. } | Form::Case { subject: word, .. } => in_word(word, find),
             Form::Conditional(words) => words.iter().find_map(|word| in_word(word, find)),

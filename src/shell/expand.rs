@@ -54,11 +54,8 @@ impl Fields {
         field.is_kept |= is_quoted || !text.is_empty();
     }
 
-    /// Ends the current argument, where there may be several.
+    /// Ends the current argument.
     pub(super) fn separate(&mut self) {
-        if !self.splits {
-            return self.append(&" ".into(), true);
-        }
         let field = std::mem::take(&mut self.current);
         self.done.extend(field.is_kept.then_some(field));
     }

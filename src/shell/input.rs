@@ -21,7 +21,7 @@ impl Analysis<'_> {
         let line = if line.sketch().contains('\\') && !options.has("-r") { line.derive(HOLE) } else { line };
         // A hole may be blanks, or end the line.
         let line = match line.sketch().split_once(HOLE) {
-            Some((known, _)) if line.pick.is_none() => line.derive(format!("{}{HOLE}", known.trim_end())),
+            Some((known, _)) if !self.input_has_columns() => line.derive(format!("{}{HOLE}", known.trim_end())),
             _ => line,
         };
         let separators = self.separators();

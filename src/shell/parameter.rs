@@ -49,7 +49,7 @@ impl Analysis<'_> {
             Subject::One(value) => self.push(fields, &self.afford(value), quoting),
             Subject::Many { items, joins: true } if quoting == Quoting::Quoted || !fields.splits => {
                 let separator = String::from_iter(self.separators().sketch().chars().take(1));
-                self.push(fields, &self.afford(Value::join(&items, &separator)), quoting);
+                self.push(fields, &self.afford(Value::join_words(&items, &separator)), quoting);
             }
             // Bash's ways with a list that is unquoted, or made one string, are only regular under the usual separators.
             Subject::Many { items, .. }
@@ -59,6 +59,9 @@ impl Analysis<'_> {
             }
             Subject::Many { items, .. } if has_unsure_joins(&items, fields, quoting) => {
                 self.push(fields, &Value::join(&items, " ").derive(HOLE).loosened(), quoting);
+            }
+            Subject::Many { items, .. } if !fields.splits => {
+                self.push(fields, &self.afford(Value::join_words(&items, " ")), quoting);
             }
             Subject::Many { items, .. } => {
                 for (index, item) in items.into_iter().enumerate() {
