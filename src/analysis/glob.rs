@@ -74,7 +74,7 @@ impl Analysis<'_> {
         Selection { filter: Filter::And(filters), depths, ..Selection::tree(root.into()) }
     }
 
-    /// The matches below `root`, relative to it and sorted; `None` if there are too many to list.
+    /// The matches below `root`, relative to it and sorted; `None` if there are too many, or they cost too much to tell.
     fn matches(&self, root: &str, components: &[&str], wants_folders: bool) -> Option<Vec<String>> {
         let (mut found, mut waiting, mut visited) = (Vec::new(), vec![(String::new(), components)], 0);
         let resolve = |relative: &str| self.file(&format!("{root}/{relative}").into()).path;
@@ -107,7 +107,7 @@ impl Analysis<'_> {
                     continue;
                 } else if is_deep {
                     waiting.extend((kind == Kind::Folder).then(|| (inside(&name), components)));
-                } else if pattern::matches(component, &name) {
+                } else if pattern::try_match(component, &name)? {
                     waiting.push((inside(&name), rest));
                 }
             }

@@ -62,6 +62,10 @@ fn patch(analysis: &mut Analysis, call: &Call) {
     let (options, mut uses) = (call.options("-p -i -d -o -r --input --directory"), Vec::new());
     match (options.operands.first(), options.value("-i --input")) {
         _ if options.has("--dry-run --help") => {}
+        (None, None) if options.has("-R --reverse") && !options.has("-d --directory") => {
+            super::git::reverse_input(analysis);
+            patched_files(analysis.take_input_text().sketch(), &mut uses);
+        }
         (Some(file), _) if call.name == "patch" => {
             uses.push(FileUse { path: file.sketch().into(), access: Access::Edit })
         }

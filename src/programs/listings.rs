@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::options::Options;
 use super::{Call, Table, or_here};
 use crate::analysis::{Analysis, Port};
 use crate::selection::{Filter, Selection};
@@ -10,7 +11,8 @@ use crate::text::listed;
 use crate::value::{HOLE, Stream, Value};
 use crate::world::Kind;
 
-pub const PROGRAMS: Table = &[("ls dir", list), ("du", disk_usage), ("stat", stat)];
+pub const PROGRAMS: Table =
+    &[("ls dir", list), ("du", disk_usage), ("stat", stat), ("locate plocate mlocate mdfind", locate)];
 
 /// What `ls -l` prints before a name: the mode, links, owner, group, size and the three parts of the date.
 const LONG_COLUMNS: &str = "\0 \0 \0 \0 \0 \0 \0 \0 ";
@@ -111,6 +113,20 @@ fn list(analysis: &mut Analysis, call: &Call) {
             print_row(analysis, columns, &member(&".".into(), shown));
         }
     }
+}
+
+/// A search of the index of every file on the machine.
+fn locate(analysis: &mut Analysis, call: &Call) {
+    let options = Options::words(call.arguments, "-name -onlyin -d --database -l -n --limit");
+    let sought = options.value("-name").or(options.operands.first()).filter(|_| !options.has("-c --count -count"));
+    let Some(sought) = sought.map(Value::sketch) else { return };
+    let filter = match sought {
+        _ if options.has("-r --regex --regexp") || call.name == "mdfind" && !options.has("-name") => Filter::Unknown,
+        _ if crate::pattern::has_wildcard(sought) => Filter::Path(sought.into()),
+        _ => Filter::Path(format!("*{sought}*")),
+    };
+    let root = options.value("-onlyin").cloned().unwrap_or_else(|| "/".into());
+    analysis.print(listing(member(&root, Selection { filter, ..Selection::tree(analysis.file(&root).path) })));
 }
 
 fn disk_usage(analysis: &mut Analysis, call: &Call) {

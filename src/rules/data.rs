@@ -50,6 +50,7 @@ rules! {
         blocks "curl -X DELETE localhost:9200/logs", allows "curl -X DELETE localhost:9200/logs/_doc/1";
     HTTP_STORE "data.http-store" Standard: "delete the collection, index or database {}", FILTER,
         blocks "curl -X DELETE localhost:6333/collections/docs", allows "curl -X DELETE localhost:7700/indexes/a/documents/1";
+    LDAP "data.ldap" Standard: WIPE, FILTER, blocks "ldapdelete -r ou=people,dc=acme", allows "ldapdelete uid=old,dc=acme";
     KAFKA "data.kafka" Standard: WIPE, ASK, blocks "kafka-topics --delete --topic orders", allows "kafka-topics --list";
     RABBITMQ "data.rabbitmq" Standard: WIPE, ASK, blocks "rabbitmqctl reset", allows "rabbitmqctl list_queues";
 
@@ -101,6 +102,8 @@ rules! {
     VIRTUAL_MACHINE "data.virtual-machine" Standard: WIPE, ASK,
         blocks "virsh undefine db --remove-all-storage", allows "virsh undefine db";
     BACKUPS "data.backups" Standard: WIPE, ASK, blocks "borg delete /mnt/backup", allows "borg delete /mnt/backup::monday";
+    KEY_STORE "data.key-store" Standard: "destroy private keys or saved passwords, with {}", ASK,
+        blocks "gpg --delete-secret-keys 1A2B", allows "gpg --delete-keys 1A2B";
     CRONTAB "data.crontab" Standard: "lose every job in the crontab",
         "Feed it the output of crontab -l with your change made.", blocks "crontab -r", allows "crontab -l";
 
@@ -126,6 +129,8 @@ rules! {
     MINIO "data.minio" Standard: HOSTED, ASK, blocks "mc rb --force s3/uploads", allows "mc rm s3/uploads/a.txt";
     GITHUB "data.github" Standard: HOSTED, ASK, blocks "gh repo delete acme/app", allows "gh repo archive acme/app";
     GITLAB "data.gitlab" Standard: HOSTED, ASK, blocks "glab repo delete acme/app", allows "glab repo archive acme/app";
+    HUGGING_FACE "data.hugging-face" Standard: HOSTED, ASK,
+        blocks "hf repo delete acme/model", allows "hf repo create acme/model";
     HEROKU "data.heroku" Standard: HOSTED, ASK, blocks "heroku pg:reset", allows "heroku pg:info";
     FLY "data.fly" Standard: HOSTED, ASK, blocks "fly volumes destroy vol_1", allows "fly machine destroy 1234";
     VERCEL "data.vercel" Standard: HOSTED, ASK, blocks "vercel project rm app", allows "vercel rm app --safe";

@@ -116,11 +116,17 @@ impl Analysis<'_> {
         if is_local && !self.shell.shadowed.contains_key(name) {
             let (name, hidden) = self.hide(name);
             self.shell.shadowed.insert(name.clone(), hidden);
-            self.unset(&name);
+            self.change_itself(&name, |variable| variable.choices = vec![Content::Unset]);
+        }
+        if letters.contains('n') && listed("local declare typeset", builtin) {
+            let target = content.and_then(|content| content.into_array().get(Some(&Key::Index(0)))).map(Value::certain);
+            let target = target.as_ref().map(Value::sketch).filter(|target| is_name(target) && *target != name);
+            let content = target.map_or(Content::Scalar(Value::unknown()), |target| Content::Reference(target.into()));
+            return self.change_itself(name, |variable| variable.choices = vec![content]);
         }
         let content = match content {
-            // References and changes of case are not followed.
-            _ if letters.contains(['n', 'l', 'u']) && builtin != "export" => Some(Content::Scalar(Value::unknown())),
+            // Changes of case are not followed.
+            _ if letters.contains(['l', 'u']) && builtin != "export" => Some(Content::Scalar(Value::unknown())),
             Some(Content::Scalar(value)) if letters.contains('i') => {
                 Some(Content::Scalar(number_value(self.calculate(value.sketch()))))
             }
@@ -138,7 +144,7 @@ impl Analysis<'_> {
     }
 
     pub(super) fn unset_builtin(&mut self, arguments: &[Value]) {
-        let are_functions = arguments.iter().any(|argument| argument == "-f");
+        let [are_functions, are_references] = ["-f", "-n"].map(|option| arguments.contains(&option.into()));
         for argument in arguments.iter().map(Value::sketch) {
             match argument.strip_suffix(']').and_then(|item| item.split_once('[')) {
                 _ if are_functions => drop(self.shell.functions.remove(argument)),
@@ -149,6 +155,9 @@ impl Analysis<'_> {
                         None => array = Array::unknown(Vec::new()),
                     }
                     self.set_content(name, Content::Array(array));
+                }
+                None if is_name(argument) && are_references => {
+                    self.change_itself(argument, |variable| variable.choices = vec![Content::Unset]);
                 }
                 None if is_name(argument) => self.unset(argument),
                 None => {}

@@ -3,7 +3,7 @@
 use super::ast::{Item, Part};
 use super::state::{Exits, Outcome, State, either};
 use crate::analysis::Analysis;
-use crate::value::{HOLE, Value};
+use crate::value::{HOLE, Source, Value};
 
 /// Rounds after which a loop's changing variables become unknown.
 const MAX_DECIDED_ROUNDS: usize = 64;
@@ -82,7 +82,11 @@ impl Analysis<'_> {
             if value.loose || is_menu || is_last_try {
                 // Only the first of the words would start with the part that is known.
                 let is_listed = value.pick.is_some() || value.is_tentative();
-                let value = if value.loose && !is_listed { value.derive(HOLE) } else { value };
+                let mut value = if value.loose && !is_listed { value.derive(HOLE) } else { value };
+                // A listed name that is there is whole: if its round comes, this is its value.
+                if value.is_tentative() && value.pick.is_some() && self.exists(&self.file(&value)) == Some(true) {
+                    value.sources.retain(|source| *source != Source::Listing);
+                }
                 let any_number_of_times = self.repeat(body, |this, _| {
                     let failed = Some(this.shell.clone());
                     this.set_variable(name, value.clone());

@@ -82,6 +82,8 @@ pub enum Content {
     Unset,
     Scalar(Value),
     Array(Array),
+    /// Another variable, as `declare -n` names one.
+    Reference(Rc<str>),
 }
 
 impl Content {
@@ -93,7 +95,7 @@ impl Content {
             Self::Array(array) => {
                 array.items.values().take(64).for_each(|item| add_sources(&mut blurred.sources, &item.sources))
             }
-            Self::Inherited | Self::Unset => {}
+            Self::Inherited | Self::Unset | Self::Reference(_) => {}
         }
         blurred.sources.retain(|source| !source.is_assumption());
         blurred
@@ -104,6 +106,7 @@ impl Content {
             Self::Array(array) => array,
             Self::Scalar(value) => Array::of([value]),
             Self::Inherited | Self::Unset => Array::default(),
+            Self::Reference(_) => Array::unknown(Vec::new()),
         }
     }
 }
@@ -160,8 +163,15 @@ impl Analysis<'_> {
         self.shell.variables.get(name).filter(is_visible)
     }
 
+    /// The variable that `name` is a reference to. A reference to a reference is not followed.
+    fn referent(&self, name: &str) -> Option<Rc<str>> {
+        if let [Content::Reference(target)] = &self.declared(name)?.choices[..] { Some(target.clone()) } else { None }
+    }
+
     /// A variable's content, which is never [`Content::Inherited`].
     pub(super) fn content(&self, name: &str) -> Content {
+        let referent = self.referent(name);
+        let name = referent.as_deref().unwrap_or(name);
         match self.declared(name).map(|variable| variable.content()) {
             _ if name == "PWD" => Content::Scalar(self.folder().into()),
             None | Some(Content::Inherited) => self.inherited(name),
@@ -220,6 +230,11 @@ impl Analysis<'_> {
     }
 
     pub(super) fn change(&mut self, name: &str, change: impl FnOnce(&mut Variable)) {
+        self.change_itself(self.referent(name).as_deref().unwrap_or(name), change);
+    }
+
+    /// Changes a variable, even if it is a reference.
+    pub(super) fn change_itself(&mut self, name: &str, change: impl FnOnce(&mut Variable)) {
         let fresh = || Variable { is_exported: self.world.env.contains_key(name), ..Variable::inherited() };
         let mut variable = self.declared(name).map_or_else(fresh, |variable| Variable::clone(variable));
         variable.generation = self.shell.generation;

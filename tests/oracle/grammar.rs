@@ -47,6 +47,7 @@ const SIMPLE: &[&str] = &[
     "popd >/dev/null", "f W W", "read -r V V <<< W", "read -ra r <<< W", "printf -v V %s W", "eval 'rec $a'", "ref=V",
     "T", "( set -f; rec W * )", "rec \"${!r[@]}\"", "{ read -r V; } <<E\n$a \\$b ${c:-x}\nE\n:",
     "V=$(cat <<-'E'\n\t$a b\n\tE\n)", "mapfile -t r <<< W", "rec ~ ~/a x=~ a~",
+    "h() { local -n n=$1; rec \"${n[@]}\"; n+=W; }; h V", "declare -n n=r; n[1]=W; rec \"$n\"; unset -n n",
 ];
 #[rustfmt::skip]
 const TESTS: &[&str] = &[

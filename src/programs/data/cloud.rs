@@ -74,6 +74,7 @@ pub const TOOLS: Table = tools! {
     "mc mcli" MINIO previews: "--fake" => "rb, rm -r|--recursive !--older-than";
     "gh" GITHUB valued: "-R --repo" => "repo|project|gist|issue delete";
     "glab" GITLAB valued: "-R --repo" => "repo|project|issue delete";
+    "hf huggingface-cli" HUGGING_FACE valued: "--repo-type --token" => "repo|repos delete";
     "heroku" HEROKU valued: "-a -r --app" =>
         "pg:reset|pg:backups:restore|pg:backups:delete|pg:copy|apps:destroy|apps:delete|destroy|addons:destroy|addons:remove";
     "fly flyctl" FLY valued: "-a --app" =>

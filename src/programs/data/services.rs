@@ -1,4 +1,4 @@
-//! What holds data on the machine itself: container volumes, logical volumes, pools, backups and the crontab.
+//! What holds data on the machine itself: container volumes, logical volumes, pools, backups, keys and the crontab.
 
 use super::tool::tools;
 use crate::analysis::Analysis;
@@ -28,6 +28,12 @@ pub const TOOLS: Table = tools! {
     "vboxmanage" VIRTUAL_MACHINE => "unregistervm|closemedium --delete|--delete-all";
     "borg" BACKUPS previews: "-n" => "repo-delete|rdelete, delete * $ !~:: !-a|--glob-archives|--first|--last|--cache-only";
     "restic" BACKUPS previews: "-n" => "forget --unsafe-allow-remove-all";
+    "tmutil" BACKUPS => "delete";
+    "limactl" VIRTUAL_MACHINE => "delete|remove|rm|factory-reset, disk delete|remove|rm";
+    "multipass" VIRTUAL_MACHINE => "purge, delete -p|--purge";
+    "gpg gpg2" KEY_STORE => "--delete-secret-key|--delete-secret-keys|--delete-secret-and-public-key|--delete-secret-and-public-keys";
+    "security" KEY_STORE => "delete-keychain ~login.keychain";
+    "pass gopass" KEY_STORE => "rm|remove|delete -r|--recursive";
     "colima" DOCKER => "delete";
     "wsl" VIRTUAL_MACHINE => "--unregister";
 };

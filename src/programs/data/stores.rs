@@ -43,6 +43,7 @@ pub const TOOLS: Table = tools! {
     "atlas" MONGO => "cluster|clusters|project|projects|deployment|deployments delete|rm";
     "nodetool" CASSANDRA valued: "-h" => "clearsnapshot --all";
     "etcdctl" ETCD => "del --prefix|--from-key, rm -r|--recursive";
+    "ldapdelete" LDAP valued: "-D -w -H -h -f -y", previews: "-n" => "-r";
     "consul" CONSUL has_word_options: true => "kv delete -recurse";
     "vault" VAULT has_word_options: true => "secrets disable, kv destroy, kv metadata delete";
     "nats" NATS => "stream|str|s purge !--subject|--keep|--seq, stream|str|s rm|delete|del";

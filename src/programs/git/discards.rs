@@ -150,6 +150,13 @@ fn remove(analysis: &mut Analysis, options: &Options) {
     }
 }
 
+/// For `patch -R`, which undoes the diff that it is fed.
+pub fn reverse_input(analysis: &mut Analysis) {
+    if follows_plain_diff(analysis) {
+        discard(analysis, rules::RESTORE, Discarded::Changes { paths: Vec::new(), from: None });
+    }
+}
+
 /// Whether the input is a bare `git diff`, whose reverse undoes every uncommitted change.
 fn follows_plain_diff(analysis: &Analysis) -> bool {
     let mut runs = analysis

@@ -17,10 +17,13 @@ use crate::text::listed;
 use crate::value::Value;
 use crate::world::Kind;
 
+pub(super) use discards::reverse_input;
+
 pub const PROGRAMS: Table = &[
     ("git hub", git),
     ("git-filter-repo", |analysis, call| analysis.run_as("git filter-repo", call.arguments)),
     ("bfg", |analysis, call| analysis.run_as("git filter-branch", call.arguments)),
+    ("gh", sync_fork),
 ];
 
 /// Git's own commands that need no model here. No alias can take their names, so none is looked up.
@@ -37,6 +40,16 @@ const SWITCH_VALUED: &str = "-b -B -c -C --create --force-create --orphan --path
 struct Git<'g> {
     arguments: &'g [Value],
     settings: Vec<&'g str>,
+}
+
+/// `gh repo sync --force` resets a branch to its parent's: in the repository that it names, or else here.
+fn sync_fork(analysis: &mut Analysis, call: &Call) {
+    let options = call.options("-b --branch -s --source");
+    match options.subcommand("repo sync --force").filter(|_| !options.only_shows()) {
+        Some([]) => analysis.run_as("git reset --hard", &[Value::unknown()]),
+        Some(fork) => analysis.run_as("git push --force", fork),
+        None => {}
+    }
 }
 
 fn git(analysis: &mut Analysis, call: &Call) {
