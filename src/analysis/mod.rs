@@ -1,6 +1,7 @@
 //! One call's analysis: the state that its commands share, and the verbs in which every program and
 //! language model says what it would do. The shell's own methods are in [`crate::shell`].
 
+mod captures;
 mod deletes;
 mod files;
 mod glob;
@@ -14,6 +15,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::rc::Rc;
 
+pub use captures::Printed;
 pub use overlay::Overlay;
 pub use streams::{Input, Port};
 
@@ -72,7 +74,7 @@ pub struct Analysis<'a> {
     pub(crate) sent_files: HashMap<String, Vec<Chunk>>,
     pub(crate) models: RefCell<BTreeMap<String, Rc<crate::programs::Models>>>,
     prints: usize,
-    captures: Vec<streams::Capture>,
+    captures: Vec<captures::Capture>,
     pipes: Vec<Port>,
     links: RefCell<HashMap<String, Option<String>>>,
     depth: usize,

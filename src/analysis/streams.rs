@@ -23,12 +23,6 @@ pub enum Port {
     Source(Rc<Stream>),
 }
 
-#[derive(Default)]
-pub(super) struct Capture {
-    stream: Stream,
-    pieces: usize,
-}
-
 /// Standard input, and how much of it has been read.
 #[derive(Clone)]
 pub struct Input {
@@ -90,13 +84,7 @@ impl Analysis<'_> {
             Port::Network => self.reveal(&output.sources, &Sink::Network),
             Port::Interpreter => drop(self.admit_code(&self.text(&output))),
             Port::File(target) => self.add_to_file(target, &output),
-            Port::Capture(index) => {
-                let (is_innermost, has_fuel) = (index + 1 == self.captures.len(), self.has_fuel());
-                let Some(capture) = self.captures.get_mut(*index) else { return };
-                capture.stream.append(&if has_fuel || output.chunks.len() < 4 { output } else { output.obscured() });
-                capture.pieces += 1;
-                self.shell.printed += usize::from(is_innermost);
-            }
+            Port::Capture(index) => self.add_to_capture(*index, output),
             Port::Nowhere | Port::Source(_) => {}
         }
     }
@@ -106,18 +94,6 @@ impl Analysis<'_> {
         for source in sources.iter().filter(|source| **source != Source::Network && !source.is_assumption()) {
             self.emit(Effect::Reveal { source: source.clone(), sink: sink.clone() });
         }
-    }
-
-    /// What `run` prints. It is exact only if every path through `run` printed all of it.
-    pub fn capture(&mut self, run: impl FnOnce(&mut Self)) -> Stream {
-        let (ports, printed, prints) = (self.shell.ports.clone(), std::mem::take(&mut self.shell.printed), self.prints);
-        self.connect(1, Port::Capture(self.captures.len()));
-        self.captures.push(Capture::default());
-        run(self);
-        let mut capture = self.captures.pop().unwrap_or_default();
-        capture.stream.inexact |= self.shell.printed != capture.pieces;
-        (self.shell.ports, self.shell.printed, self.prints) = (ports, printed, prints);
-        capture.stream
     }
 
     pub fn with_input<T>(&mut self, input: Stream, run: impl FnOnce(&mut Self) -> T) -> T {

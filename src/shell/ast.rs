@@ -215,6 +215,17 @@ impl Command {
         if let Form::Simple { words, .. } = &self.form { bare(words.first()?) } else { None }
     }
 
+    /// Whether a `$(…)` is part of one of the command's own words.
+    pub fn has_substitution(&self) -> bool {
+        match &self.form {
+            Form::Simple { assignments, words } => {
+                assignments.iter().map(|assignment| &assignment.value).chain(words).any(|word| substitutes(word))
+            }
+            Form::For { words, .. } => substitutes(words),
+            _ => false,
+        }
+    }
+
     /// The first answer of `find` for a variable that the command expands itself, outside any body.
     pub fn find_variable<T>(&self, find: &impl Fn(&str) -> Option<T>) -> Option<T> {
         let own = match &self.form {
@@ -232,6 +243,17 @@ impl Command {
         };
         own.or_else(|| self.redirects.iter().find_map(|redirect| in_word(redirect.word(), find)))
     }
+}
+
+fn substitutes(word: &[Part]) -> bool {
+    word.iter().any(|part| match part {
+        Part::Substitution(_) => true,
+        Part::Double(inner) => substitutes(inner),
+        Part::Parameter(parameter) => substitutes(&parameter.first),
+        Part::Words(words) => words.iter().any(|word| substitutes(word)),
+        Part::Assignment(assignment) => substitutes(&assignment.value),
+        _ => false,
+    })
 }
 
 fn in_word<T>(word: &[Part], find: &impl Fn(&str) -> Option<T>) -> Option<T> {

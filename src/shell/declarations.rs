@@ -2,11 +2,11 @@
 
 use super::arithmetic::number_value;
 use super::ast::{Assignment, DECLARATIONS, Part, Redirect, Word, bare};
+use super::content::{Array, Content, Key};
 use super::state::Outcome;
-use super::variables::{Array, Content, Key};
 use crate::analysis::Analysis;
 use crate::text::{is_name, listed};
-use crate::value::Value;
+use crate::value::{HOLE, Value};
 
 impl Analysis<'_> {
     pub(super) fn assign(&mut self, assignment: &Assignment) {
@@ -74,6 +74,18 @@ impl Analysis<'_> {
                 [Part::Assignment(assignment)] if is_several(&assignment.value) => {
                     self.arguments(&[&[Part::Quoted(format!("{}=", assignment.name))], &assignment.value[..]].concat())
                 }
+                // A reference or a new local variable has nothing of the array that had its name.
+                [Part::Assignment(assignment)]
+                    if (letters.contains('n') && builtin != "export"
+                        || self.makes_local(builtin, &letters, &assignment.name))
+                        && assignment.index.is_none()
+                        && !matches!(assignment.value[..], [Part::Words(_)]) =>
+                {
+                    let value = self.assigned_string(&assignment.value);
+                    self.trace(std::slice::from_ref(&value));
+                    declared.push((assignment.name.clone(), Some(Content::Scalar(value))));
+                    continue;
+                }
                 [Part::Assignment(assignment)] => {
                     declared.push((
                         assignment.name.clone(),
@@ -86,7 +98,11 @@ impl Analysis<'_> {
             for argument in arguments {
                 match (argument.sketch().strip_prefix('-'), argument.assignment()) {
                     (Some(options), _) => letters += options,
-                    (_, Some((name, value))) => declared.push((name.into(), Some(Content::Scalar(value)))),
+                    (_, Some((name, value))) => {
+                        // More words may follow within the hole, and assign again.
+                        let value = if argument.loose && !value.is_tentative() { value.derive(HOLE) } else { value };
+                        declared.push((name.into(), Some(Content::Scalar(value))));
+                    }
                     _ => declared.push((argument.sketch().into(), None)),
                 }
             }
@@ -106,14 +122,18 @@ impl Analysis<'_> {
         })
     }
 
-    fn declare(&mut self, builtin: &str, letters: &str, name: &str, content: Option<Content>) {
-        if !is_name(name) {
-            self.shell.is_open |= name.contains(crate::value::HOLE);
-            return;
-        }
+    fn makes_local(&self, builtin: &str, letters: &str, name: &str) -> bool {
         let is_local =
             listed("local declare typeset", builtin) && !letters.contains('g') && self.flow.returns.is_some();
-        if is_local && !self.shell.shadowed.contains_key(name) {
+        is_local && !self.shell.shadowed.contains_key(name)
+    }
+
+    fn declare(&mut self, builtin: &str, letters: &str, name: &str, content: Option<Content>) {
+        if !is_name(name) {
+            self.shell.is_open |= name.contains(HOLE);
+            return;
+        }
+        if self.makes_local(builtin, letters, name) {
             let (name, hidden) = self.hide(name);
             self.shell.shadowed.insert(name.clone(), hidden);
             self.change_itself(&name, |variable| variable.choices = vec![Content::Unset]);

@@ -39,6 +39,8 @@ pub fn edit(operator: Operator, text: &str, pattern: &str, replacement: &str) ->
         Operator::Replace(Anchor::End) => {
             suffixes.next().map_or(text.into(), |start| [&text[..start], replacement].concat())
         }
+        // Unless it was quoted, this is an anchor even when a variable supplies it.
+        Operator::Replace(Anchor::First) if pattern.starts_with(['#', '%']) => return None,
         Operator::Replace(_) if text.is_empty() => {
             if !pattern.is_empty() && matches("") { replacement } else { "" }.into()
         }

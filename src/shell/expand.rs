@@ -8,7 +8,7 @@ use crate::effect::Effect;
 use crate::pattern;
 use crate::rules::code::UNKNOWN_CODE;
 use crate::text::is_name;
-use crate::value::{HOLE, Source, Stream, Value};
+use crate::value::{HOLE, Stream, Value};
 
 /// How a piece of text came to be in a word.
 #[derive(Clone, Copy, PartialEq)]
@@ -233,22 +233,6 @@ impl Analysis<'_> {
             let home = user.and_then(|user| self.home_of(user));
             home.iter().for_each(|home| fields.append(home, true));
             self.push(fields, &self.literal(&item[home.and(end).unwrap_or(0)..], true), literal);
-        }
-    }
-
-    #[inline(never)]
-    fn substitute(&mut self, list: &[super::ast::Item]) -> Value {
-        let output = self.capture(|this| this.scoped(|this| this.finish_shell(|this| this.substitution_body(list))));
-        self.has_substituted = true;
-        let text = self.text(&output);
-        match text.sketch().trim_end_matches('\n') {
-            _ if output.inexact && output.pick.is_none() => text.derive(HOLE),
-            lines if output.inexact && !lines.is_empty() => text.derive(lines).with_source(Source::Listing),
-            // Lines before a hole end the text, and so are trimmed, if it turns out to be empty.
-            lines if lines.trim_end_matches(HOLE).ends_with('\n') && !text.is_tentative() => {
-                text.derive(format!("{}{HOLE}", lines.trim_end_matches(['\n', HOLE])))
-            }
-            lines => text.derive(lines),
         }
     }
 }

@@ -1,8 +1,9 @@
 //! Lists, pipelines and branches: which commands may run, and in what state.
 
 use super::ast::{Arm, ArmEnd, Command, Form, Item, Join, List, Part, Pipeline};
+use super::content::Content;
 use super::state::{Function, Outcome, State, either};
-use super::variables::{Content, FOLDER};
+use super::variables::FOLDER;
 use crate::analysis::Analysis;
 use crate::pattern;
 use crate::value::{Stream, Value};
@@ -142,10 +143,12 @@ impl Analysis<'_> {
         let start = self.flow.pipeline_start.filter(|(last, _)| *last == command.range.start).map(|(_, first)| first);
         let outer = std::mem::replace(&mut self.site.range, start.unwrap_or(command.range.start)..command.range.end);
         self.spend(20);
-        let outcome = self.nested(|this| match &command.form {
+        let run = |this: &mut Self| match &command.form {
             Form::Simple { assignments, words } => this.simple(assignments, words, &command.redirects),
             form => this.redirected(&command.redirects, |this| this.compound(form)),
-        });
+        };
+        let outcome =
+            self.nested(|this| if command.has_substitution() { this.with_each_result(&run) } else { run(this) });
         self.site.range = outer;
         outcome
     }

@@ -2,7 +2,7 @@
 
 use super::ast::{Item, Part};
 use super::state::{Exits, Outcome, State, either};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Printed};
 use crate::value::{HOLE, Source, Value};
 
 /// Rounds after which a loop's changing variables become unknown.
@@ -43,7 +43,7 @@ impl Analysis<'_> {
             widenings += usize::from(widens);
             let mut next = if widens { start.clone().widen(&end) } else { end };
             if round > 0 && next.behaves_like(&start) || widenings > MAX_WIDENINGS || !self.has_fuel() {
-                next.printed = 0;
+                next.printed = Printed::UNKNOWN;
                 left = either(left, Some(next));
                 break;
             }

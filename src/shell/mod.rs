@@ -6,6 +6,7 @@ pub mod ast;
 mod braces;
 mod builtins;
 mod condition;
+mod content;
 mod declarations;
 mod edits;
 pub mod escapes;
@@ -18,6 +19,7 @@ mod parse;
 mod redirect;
 mod simple;
 mod state;
+mod substitution;
 mod variables;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -47,6 +49,7 @@ pub struct Flow {
     trap_sites: Vec<(Value, Span)>,
     /// Where the last command of the running pipeline starts, and where its first does.
     pipeline_start: Option<(usize, usize)>,
+    trial: substitution::Trial,
 }
 
 impl Flow {

@@ -2,9 +2,10 @@
 
 use super::arithmetic::number_value;
 use super::ast::{Operator, Parameter, Part, bare};
+use super::content::{Array, Content, Key};
 use super::edits::edit;
 use super::expand::{Fields, Quoting};
-use super::variables::{ARGUMENTS, Array, Key};
+use super::variables::ARGUMENTS;
 use crate::analysis::Analysis;
 use crate::text::is_name;
 use crate::value::{HOLE, Source, Value};
@@ -91,7 +92,11 @@ impl Analysis<'_> {
         let index = parameter.index.as_deref();
         let all = if let Some([Part::Quoted(all)]) = index { Some(all.as_str()) } else { None };
         if let Some(all @ ("@" | "*")) = all {
-            let mut array = self.array(name);
+            let mut array = match self.content(name) {
+                // A variable of which nothing is known may also be unset.
+                Content::Scalar(value) if value.sketch() == "\0" => Array::of([value.loosened()]),
+                content => content.into_array(),
+            };
             if parameter.indirect && !array.is_vague {
                 array = Array::of(array.items.keys().map(|key| match key {
                     Key::Index(index) => number_value(Some(*index)),

@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use super::ast::{Action, Assignment, Form, Item, Part, Redirect, Word};
+use super::content::Variable;
 use super::state::{Function, Outcome, State};
-use super::variables::{ARGUMENTS, Variable};
+use super::variables::ARGUMENTS;
 use crate::analysis::Analysis;
 use crate::value::Value;
 use crate::{programs, rules};

@@ -8,8 +8,8 @@ use imbl::OrdMap;
 use imbl::ordmap::DiffItem;
 
 use super::ast::Command;
-use super::variables::Variable;
-use crate::analysis::{Input, Mount, Overlay, Port};
+use super::content::Variable;
+use crate::analysis::{Input, Mount, Overlay, Port, Printed};
 use crate::effect::Code;
 use crate::value::Value;
 
@@ -115,8 +115,7 @@ pub struct State {
     pub status: Option<i64>,
     pub ports: Rc<BTreeMap<u32, Port>>,
     pub input: Input,
-    /// How many pieces this path has added to the output being captured.
-    pub printed: usize,
+    pub printed: Printed,
     pub overlay: Overlay,
     /// On another machine or in a container: the local folders that are mounted there.
     pub remote: Option<Rc<[Mount]>>,
@@ -158,7 +157,7 @@ impl State {
         self.settings.no_clobber &= other.settings.no_clobber;
         self.settings.no_globs &= other.settings.no_globs;
         self.status = self.status.filter(|_| self.status == other.status);
-        self.printed = self.printed.min(other.printed);
+        self.printed = self.printed.either(other.printed);
         self.input.merge(&other.input);
         self.overlay.merge(&other.overlay);
         self
@@ -250,7 +249,7 @@ impl Exits {
     pub fn add(&mut self, mut state: State) {
         if self.0.len() == Self::MOST {
             self.0.pop();
-            state.printed = 0;
+            state.printed = Printed::UNKNOWN;
         }
         self.0.push(state);
     }

@@ -48,6 +48,7 @@ const SIMPLE: &[&str] = &[
     "T", "( set -f; rec W * )", "rec \"${!r[@]}\"", "{ read -r V; } <<E\n$a \\$b ${c:-x}\nE\n:",
     "V=$(cat <<-'E'\n\t$a b\n\tE\n)", "mapfile -t r <<< W", "rec ~ ~/a x=~ a~",
     "h() { local -n n=$1; rec \"${n[@]}\"; n+=W; }; h V", "declare -n n=r; n[1]=W; rec \"$n\"; unset -n n",
+    "h() { local r=W; rec \"${r[@]}\"; }; h",
 ];
 #[rustfmt::skip]
 const TESTS: &[&str] = &[
