@@ -217,6 +217,12 @@ impl LineSearch {
         compiled.as_ref().map(|regex| regex.is_match(line) != self.inverted)
     }
 
+    /// The lines of `text` that are selected, or of which that cannot be told.
+    pub fn may_select(&self, text: &str) -> String {
+        let is_kept = |line: &&str| line.contains(crate::value::HOLE) || self.selects(line.trim_end()) != Some(false);
+        text.split_inclusive('\n').filter(is_kept).collect()
+    }
+
     /// Whether more of a file may be printed than the names before each `=`. `shown` is its path.
     pub fn may_print(&self, shown: &str, text: &str) -> bool {
         let passes = |then: &Rc<Self>, line: &str| {

@@ -227,6 +227,8 @@ pub enum Chunk {
     Text(Rc<str>),
     /// A file as it is on disk, read only if something needs the text.
     Disk(Rc<str>),
+    /// The lines that a search selects from such a file.
+    Searched(Rc<str>, Rc<LineSearch>),
 }
 
 /// What flows through a pipe or lies in a file. `Analysis::text` turns it into a value.
@@ -265,6 +267,11 @@ impl Stream {
         if other.pick.is_some() {
             self.pick.clone_from(&other.pick);
         }
+    }
+
+    /// The file on disk, if this is all of one and nothing else.
+    pub fn only_file(&self) -> Option<Value> {
+        if let [Chunk::Disk(file)] = self.chunks.as_slice() { Some(Value::from(&**file)) } else { None }
     }
 
     /// What is left after a filter whose result cannot be told.

@@ -22,7 +22,7 @@ pub use streams::{Input, Port};
 use crate::effect::{Code, Effect, Finding, GitStep, Span, Target};
 use crate::places::Places;
 use crate::rules::{self, Rule};
-use crate::shell::{Flow, State};
+use crate::shell::{Flow, State, Trial};
 use crate::value::{Chunk, HOLE, Source, Stream, Value};
 use crate::world::World;
 
@@ -68,6 +68,7 @@ pub struct Analysis<'a> {
     /// The state in which a variable that a test found unset has some value.
     pub(crate) if_set_after_all: Option<State>,
     pub(crate) has_substituted: bool,
+    pub(crate) trial: Trial,
     /// How the running delete is spelled, when a program such as `find` started it.
     pub(crate) means: Option<crate::effect::Means>,
     /// The content of each file that has been copied to another machine, by its name there.
@@ -100,6 +101,7 @@ impl<'a> Analysis<'a> {
             ending: Ending::default(),
             if_set_after_all: None,
             has_substituted: false,
+            trial: Trial::None,
             means: None,
             sent_files: HashMap::new(),
             models: RefCell::default(),

@@ -172,16 +172,29 @@ impl Analysis<'_> {
             match chunk {
                 _ if before > 0 && !self.has_fuel() => text.push(HOLE),
                 Chunk::Text(part) => text += part,
-                Chunk::Disk(file) => match self.world.read(file).filter(|content| !content.contains(HOLE)) {
-                    Some(content) if self.places.secret(file, false).is_none() => text += &content,
-                    content => text += &content.map_or_else(|| HOLE.into(), |content| masked(&content)),
-                },
+                Chunk::Disk(file) => text += &self.disk_text(file),
+                Chunk::Searched(file, search) => {
+                    let all = self.disk_text(file);
+                    text += &if all.len() <= MAX_SEARCHED_BYTES && self.has_fuel() {
+                        self.spend(all.len() / 4);
+                        search.may_select(&all)
+                    } else {
+                        all
+                    };
+                }
             }
             self.spend((text.len() - before) / 16);
         }
         let mut value = Value::from(text);
         (value.sources, value.pick) = (stream.sources.clone(), stream.pick.clone());
         value
+    }
+
+    fn disk_text(&self, file: &str) -> String {
+        match self.world.read(file).filter(|content| !content.contains(HOLE)) {
+            Some(content) if self.places.secret(file, false).is_none() => content,
+            content => content.map_or_else(|| HOLE.into(), |content| masked(&content)),
+        }
     }
 
     /// A path from which `content` can be read, as `<(…)` gives.
@@ -231,6 +244,8 @@ impl Analysis<'_> {
 }
 
 const FIRST_PIPE: usize = 63;
+/// Any line of a longer file may be one that a search selects.
+const MAX_SEARCHED_BYTES: usize = 8 << 10;
 
 fn masked(secret: &str) -> String {
     let lines: String = dotenv::entries(secret).iter().map(|entry| format!("{}={HOLE}\n", entry.name)).collect();

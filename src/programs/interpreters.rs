@@ -6,7 +6,7 @@ use crate::analysis::Analysis;
 use crate::effect::WriteMode;
 use crate::languages::interpreted::{self, Language, Lines, Script, first_file};
 use crate::text::listed;
-use crate::value::{Chunk, Source, Stream, Value};
+use crate::value::{Source, Stream, Value};
 use crate::{path, rules};
 
 pub const PROGRAMS: Table = &[
@@ -55,8 +55,7 @@ fn script(
         }
         (None, _) => {
             let input = analysis.has_input().then(|| analysis.take_input())?;
-            let file =
-                if let [Chunk::Disk(file)] = input.chunks.as_slice() { Some(Value::from(&**file)) } else { None };
+            let file = input.only_file();
             let argv = after_name(operands.get(1..).unwrap_or_default());
             Script { file, ..Script::new(language, analysis.text(&input), argv) }
         }

@@ -25,8 +25,7 @@ fn shell(analysis: &mut Analysis, call: &Call) {
         }
         _ if analysis.has_input() => {
             let input = analysis.take_input();
-            let file =
-                if let [Chunk::Disk(file)] = input.chunks.as_slice() { Some(Value::from(&**file)) } else { None };
+            let file = input.only_file();
             analysis.run_script(&analysis.text(&input), file.as_ref(), &[&own_name, operands].concat(), settings);
         }
         _ => {}
@@ -43,7 +42,7 @@ pub(super) fn run_file(analysis: &mut Analysis, argv: &[Value]) -> bool {
     }
     // Only the start of a file is read, since most programs are not scripts.
     let start = match content.chunks.first() {
-        Some(Chunk::Disk(file)) => {
+        Some(Chunk::Disk(file) | Chunk::Searched(file, _)) => {
             analysis.world.head(file, 256).filter(|start| !start.contains('\0')).unwrap_or_default()
         }
         Some(Chunk::Text(text)) => text.chars().take(256).take_while(|&character| character != '\0').collect(),

@@ -204,10 +204,13 @@ pub fn selected_lines(analysis: &Analysis, mut input: Stream, search: &Rc<LineSe
         && input.chunks.len() < 64
         && !search.context
     {
-        let text = analysis.text(&input);
-        let kept: String =
-            text.sketch().split_inclusive('\n').filter(|line| search.selects(line.trim_end()) != Some(false)).collect();
-        input.chunks = vec![Chunk::Text(kept.into())];
+        input.chunks = vec![Chunk::Text(search.may_select(analysis.text(&input).sketch()).into())];
+    } else if !search.context {
+        for chunk in &mut input.chunks {
+            if let Chunk::Disk(file) = chunk {
+                *chunk = Chunk::Searched(file.clone(), search.clone());
+            }
+        }
     }
     Stream { inexact: true, ..input }
 }

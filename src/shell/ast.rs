@@ -215,13 +215,13 @@ impl Command {
         if let Form::Simple { words, .. } = &self.form { bare(words.first()?) } else { None }
     }
 
-    /// Whether a `$(…)` is part of one of the command's own words.
-    pub fn has_substitution(&self) -> bool {
+    /// Whether one of the command's own words has a substitution, a default or an index.
+    pub fn may_have_alternatives(&self) -> bool {
         match &self.form {
             Form::Simple { assignments, words } => {
-                assignments.iter().map(|assignment| &assignment.value).chain(words).any(|word| substitutes(word))
+                assignments.iter().map(|assignment| &assignment.value).chain(words).any(|word| may_vary(word))
             }
-            Form::For { words, .. } => substitutes(words),
+            Form::For { words, .. } => may_vary(words),
             _ => false,
         }
     }
@@ -245,13 +245,17 @@ impl Command {
     }
 }
 
-fn substitutes(word: &[Part]) -> bool {
+fn may_vary(word: &[Part]) -> bool {
     word.iter().any(|part| match part {
         Part::Substitution(_) => true,
-        Part::Double(inner) => substitutes(inner),
-        Part::Parameter(parameter) => substitutes(&parameter.first),
-        Part::Words(words) => words.iter().any(|word| substitutes(word)),
-        Part::Assignment(assignment) => substitutes(&assignment.value),
+        Part::Double(inner) => may_vary(inner),
+        Part::Parameter(parameter) => {
+            let has_index =
+                parameter.index.as_deref().is_some_and(|index| !matches!(index, [Part::Quoted(all)] if all == "@"));
+            has_index || matches!(parameter.operator, Operator::Test { .. }) || may_vary(&parameter.first)
+        }
+        Part::Words(words) => words.iter().any(|word| may_vary(word)),
+        Part::Assignment(assignment) => may_vary(&assignment.value),
         _ => false,
     })
 }

@@ -96,6 +96,7 @@ impl Analysis<'_> {
         let may_split = self.shell.has_choices && splits < MAX_SPLITS && self.has_fuel();
         match may_split.then(|| commands.iter().find_map(find)).flatten() {
             Some((name, variable)) => self.for_each_choice(&name, &variable.choices, commands, splits),
+            None if commands.iter().any(Command::may_have_alternatives) => self.with_each_alternative(commands),
             None => self.piped(commands),
         }
     }
@@ -111,12 +112,13 @@ impl Analysis<'_> {
                 *choice == Content::Inherited && (self.inherited(name) == Content::Unset || is_only_named());
             let choice = if is_forgotten { Content::Scalar(Value::unknown()) } else { choice.clone() };
             self.change(name, |variable| variable.choices = vec![choice]);
-            outcome = outcome.or(self.split(commands, splits + 1));
+            let tried = self.split(commands, splits + 1);
+            outcome = self.or_retried(outcome, tried);
         }
         outcome
     }
 
-    fn piped(&mut self, commands: &[Command]) -> Outcome {
+    pub(super) fn piped(&mut self, commands: &[Command]) -> Outcome {
         let [first @ .., last] = commands else { return self.succeed() };
         if first.is_empty() {
             return self.command(last);
@@ -143,12 +145,10 @@ impl Analysis<'_> {
         let start = self.flow.pipeline_start.filter(|(last, _)| *last == command.range.start).map(|(_, first)| first);
         let outer = std::mem::replace(&mut self.site.range, start.unwrap_or(command.range.start)..command.range.end);
         self.spend(20);
-        let run = |this: &mut Self| match &command.form {
+        let outcome = self.nested(|this| match &command.form {
             Form::Simple { assignments, words } => this.simple(assignments, words, &command.redirects),
             form => this.redirected(&command.redirects, |this| this.compound(form)),
-        };
-        let outcome =
-            self.nested(|this| if command.has_substitution() { this.with_each_result(&run) } else { run(this) });
+        });
         self.site.range = outer;
         outcome
     }

@@ -20,12 +20,14 @@ mod redirect;
 mod simple;
 mod state;
 mod substitution;
+mod trials;
 mod variables;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 pub use parse::parse;
 pub use state::{Settings, State, unite};
+pub(crate) use trials::Trial;
 
 use self::loops::Loop;
 use self::state::{Exits, Outcome};
@@ -49,7 +51,6 @@ pub struct Flow {
     trap_sites: Vec<(Value, Span)>,
     /// Where the last command of the running pipeline starts, and where its first does.
     pipeline_start: Option<(usize, usize)>,
-    trial: substitution::Trial,
 }
 
 impl Flow {

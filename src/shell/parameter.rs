@@ -5,6 +5,7 @@ use super::ast::{Operator, Parameter, Part, bare};
 use super::content::{Array, Content, Key};
 use super::edits::edit;
 use super::expand::{Fields, Quoting};
+use super::trials::MAX_ALTERNATIVES;
 use super::variables::ARGUMENTS;
 use crate::analysis::Analysis;
 use crate::text::is_name;
@@ -111,7 +112,12 @@ impl Analysis<'_> {
             Some(index) => {
                 let array = self.array(name);
                 let key = self.key(&array, index);
-                array.get(key.as_ref()).map_or(Subject::Unset, Subject::One)
+                let any_item = |_: &Self| {
+                    let items = array.items.values().take(MAX_ALTERNATIVES).map(|item| item.derive(item.sketch()));
+                    array.get(None).into_iter().chain(items).collect()
+                };
+                let chosen = if key.is_none() { self.choose(any_item) } else { None };
+                chosen.or_else(|| array.get(key.as_ref())).map_or(Subject::Unset, Subject::One)
             }
             None => self.named(name),
         };
@@ -180,6 +186,10 @@ impl Analysis<'_> {
             Some(value) if value.sketch().is_empty() => Some(colon),
             Some(value) => (!value.may_be_empty()).then_some(false),
         };
+        // An unknown value is tried once more as one that brings the operand in.
+        let may_bring = is_missing.is_none() && sign != b'?' && !parameter.first.is_empty();
+        let is_missing =
+            is_missing.or_else(|| may_bring.then(|| self.choose(|_| vec![None, Some(sign != b'+')]))??);
         match (sign, is_missing) {
             (b'+', Some(true)) if matches!(subject, Subject::Many { .. }) => {}
             (b'+', Some(true)) => self.push_subject(Subject::Unset, fields, quoting),
