@@ -78,6 +78,8 @@ pub fn extremes() -> Vec<(String, String, Verdict)> {
         ("nested YAML and TOML", "task a; docker compose run a true; mise run a".into()),
         ("a recursive makefile", "make a".into()),
         ("nested loops", format!("{}a{}", "for i in {1..60}; do ".repeat(20), "; done".repeat(20))),
+        ("alternatives that multiply", format!("{}a{}", "echo $(a && echo b || ".repeat(40), ")".repeat(40))),
+        ("loops over alternatives", format!("{}a{}", "for i in $(a || echo b); do ".repeat(40), "; done".repeat(40))),
         ("a pattern that backtracks", format!("[[ {} == {}b ]]", "a".repeat(1000), "*a".repeat(500))),
         ("a glob over 30,000 files", "shopt -s globstar; ls tree/**/* tree/*/*".into()),
         ("a glob through a looping link", format!("ls {}", "*/".repeat(100))),
