@@ -131,6 +131,11 @@ impl Analysis<'_> {
     fn declare(&mut self, builtin: &str, letters: &str, name: &str, content: Option<Content>) {
         if !is_name(name) {
             self.shell.is_open |= name.contains(HOLE);
+            // Each hole may be empty.
+            let shortest = name.replace(HOLE, "");
+            if is_name(&shortest) {
+                self.perhaps(|this| this.declare(builtin, letters, &shortest, content));
+            }
             return;
         }
         if self.makes_local(builtin, letters, name) {
