@@ -298,6 +298,11 @@ impl<'a> Analysis<'a> {
         self.fuel.get() > 0
     }
 
+    /// Whether a command may be tried in several ways. That must not use up what later commands need.
+    pub fn has_spare_fuel(&self) -> bool {
+        self.fuel.get() > FUEL * 3 / 4
+    }
+
     /// `value` if there is fuel to copy it, and an unknown one otherwise.
     pub fn afford(&self, value: Value) -> Value {
         if value.sketch().len() > SHORT_VALUE_BYTES && !self.has_fuel() {

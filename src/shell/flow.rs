@@ -8,8 +8,10 @@ use crate::analysis::Analysis;
 use crate::pattern;
 use crate::value::{Stream, Value};
 
-/// How many variables with several possible values one command is tried with.
-const MAX_SPLITS: usize = 3;
+/// How many combinations of its variables' values one command is tried with.
+const MAX_TRIES: usize = 48;
+/// The same once fuel is getting low. Up to this many, the alternatives within its words are told apart as well.
+const FEW_TRIES: usize = 6;
 
 impl Analysis<'_> {
     /// Runs `run` from `state`, if that point can be reached.
@@ -71,9 +73,9 @@ impl Analysis<'_> {
 
     fn pipeline(&mut self, pipeline: &Pipeline) -> Outcome {
         if pipeline.negated {
-            return self.testing(true, |this| this.split(&pipeline.commands, 0)).negated();
+            return self.testing(true, |this| this.split(&pipeline.commands, 1)).negated();
         }
-        let mut outcome = self.split(&pipeline.commands, 0);
+        let mut outcome = self.split(&pipeline.commands, 1);
         // A compound command fails only through a command inside, which has been looked at already.
         let is_judged = pipeline.commands.len() > 1
             || matches!(pipeline.commands[0].form, Form::Simple { .. } | Form::Subshell(_) | Form::Conditional(_));
@@ -85,24 +87,29 @@ impl Analysis<'_> {
     }
 
     /// Runs the commands once for each value that the folder and their variables may have.
-    fn split(&mut self, commands: &[Command], splits: usize) -> Outcome {
-        let has_choices =
-            |name: &str| Some((name.to_owned(), self.declared(name).filter(|it| it.choices.len() > 1)?.clone()));
+    fn split(&mut self, commands: &[Command], tries: usize) -> Outcome {
+        let most = if self.has_spare_fuel() { MAX_TRIES } else { FEW_TRIES };
+        let has_choices = |name: &str| {
+            let variable = self.declared(name).filter(|it| (2..=most / tries).contains(&it.choices.len()))?;
+            Some((name.to_owned(), variable.clone()))
+        };
         let uses_folder =
             |command: &Command| matches!(command.form, Form::Simple { .. } | Form::For { .. } | Form::Conditional(_));
         let find = |command: &Command| {
             uses_folder(command).then(|| has_choices(FOLDER)).flatten().or_else(|| command.find_variable(&has_choices))
         };
-        let may_split = self.shell.has_choices && splits < MAX_SPLITS && self.has_fuel();
+        let may_split = self.shell.has_choices && self.has_fuel();
         match may_split.then(|| commands.iter().find_map(find)).flatten() {
-            Some((name, variable)) => self.for_each_choice(&name, &variable.choices, commands, splits),
-            None if commands.iter().any(Command::may_have_alternatives) => self.with_each_alternative(commands),
+            Some((name, variable)) => self.for_each_choice(&name, &variable.choices, commands, tries),
+            None if tries <= FEW_TRIES && commands.iter().any(Command::may_have_alternatives) => {
+                self.with_each_alternative(commands)
+            }
             None => self.piped(commands),
         }
     }
 
     #[inline(never)]
-    fn for_each_choice(&mut self, name: &str, choices: &[Content], commands: &[Command], splits: usize) -> Outcome {
+    fn for_each_choice(&mut self, name: &str, choices: &[Content], commands: &[Command], tries: usize) -> Outcome {
         let (start, mut outcome) = (self.shell.clone(), Outcome::default());
         for choice in choices {
             self.shell = start.clone();
@@ -112,7 +119,7 @@ impl Analysis<'_> {
                 *choice == Content::Inherited && (self.inherited(name) == Content::Unset || is_only_named());
             let choice = if is_forgotten { Content::Scalar(Value::unknown()) } else { choice.clone() };
             self.change(name, |variable| variable.choices = vec![choice]);
-            let tried = self.split(commands, splits + 1);
+            let tried = self.split(commands, tries * choices.len());
             outcome = self.or_retried(outcome, tried);
         }
         outcome

@@ -54,7 +54,7 @@ impl Analysis<'_> {
     pub(super) fn choose<T>(&mut self, alternatives: impl FnOnce(&Self) -> Vec<T>) -> Option<T> {
         let Trial::Wants(index) = self.trial else { return None };
         let fits = |all: &Vec<T>| (index.max(1) + 1..=MAX_ALTERNATIVES).contains(&all.len());
-        let mut all = self.has_fuel().then(|| alternatives(self)).filter(fits)?;
+        let mut all = self.has_spare_fuel().then(|| alternatives(self)).filter(fits)?;
         self.trial = Trial::Found(all.len());
         Some(all.swap_remove(index))
     }
