@@ -62,7 +62,7 @@ impl Analysis<'_> {
                 && matches!(word.as_slice(), [Part::Parameter(parameter)] if programs::keeps_its_place(self, &argv, &parameter.name))
                 && self.string(word).unset_variable().is_some()
             {
-                argv.push(Value::unknown());
+                argv.push(Value::unknown().loosened());
             }
             argv.extend(arguments);
         }
