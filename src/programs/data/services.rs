@@ -31,7 +31,9 @@ pub const TOOLS: Table = tools! {
     "tmutil" BACKUPS => "delete";
     "limactl" VIRTUAL_MACHINE => "delete|remove|rm|factory-reset, disk delete|remove|rm";
     "multipass" VIRTUAL_MACHINE => "purge, delete -p|--purge";
-    "gpg gpg2" KEY_STORE => "--delete-secret-key|--delete-secret-keys|--delete-secret-and-public-key|--delete-secret-and-public-keys";
+    // A keyring in a folder of its own is one that a build or a test has made.
+    "gpg gpg2" KEY_STORE => "--delete-secret-key|--delete-secret-keys !--homedir,
+        --delete-secret-and-public-key|--delete-secret-and-public-keys !--homedir";
     "security" KEY_STORE => "delete-keychain ~login.keychain";
     "pass gopass" KEY_STORE => "rm|remove|delete -r|--recursive";
     "colima" DOCKER => "delete";
