@@ -220,7 +220,8 @@ impl Parser<'_> {
     fn parameter_name(&mut self, braced: bool) -> String {
         let rest = self.rest();
         let length = match rest.bytes().next() {
-            Some(b'@' | b'*' | b'#' | b'?' | b'-' | b'$' | b'!') if !rest.starts_with("$(") || !braced => 1,
+            Some(b'$') if braced && rest[1..].starts_with(['(', '{']) => 0,
+            Some(b'@' | b'*' | b'#' | b'?' | b'-' | b'$' | b'!') => 1,
             Some(b'0'..=b'9') if !braced => 1,
             _ => name_length(rest),
         };
