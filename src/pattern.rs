@@ -42,6 +42,11 @@ pub fn unescape(pattern: &str) -> String {
         .collect()
 }
 
+/// Whether it ends in a backslash that escapes nothing. Bash's operators and globs disagree on what that matches.
+pub fn is_cut_short(pattern: &str) -> bool {
+    (pattern.len() - pattern.trim_end_matches('\\').len()) % 2 == 1
+}
+
 /// Whether bash's `pattern` matches all of `text`. A match too costly to finish counts as one.
 pub fn matches(pattern: &str, text: &str) -> bool {
     try_match(pattern, text).unwrap_or(true)

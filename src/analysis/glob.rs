@@ -35,7 +35,8 @@ impl Analysis<'_> {
         let wants_folders = wild.ends_with('/');
         let rest: Vec<_> = components[fixed..].iter().copied().filter(|component| !component.is_empty()).collect();
         let mut selection = self.describe(&root.path, &rest, wants_folders);
-        let is_listable = !root.remote && root.is_known() && !wild.contains(HOLE) && self.has_fuel() && rest.len() < 64;
+        let is_known = root.is_known() && !wild.contains(HOLE) && !pattern::is_cut_short(wild);
+        let is_listable = !root.remote && is_known && self.has_fuel() && rest.len() < 64;
         let matches = is_listable.then(|| self.matches(&root.path, &rest, wants_folders)).flatten();
         selection.matched = matches.as_ref().map(Vec::len);
         let selection = Rc::new(selection);

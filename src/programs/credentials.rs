@@ -32,7 +32,7 @@ pub const PROGRAMS: Table = rows! {
     "vault" prints "kv get, print token, token create, read !sys/*";
     "op" prints "read, document get, item get --reveal|--otp|--format|--fields, signin --raw";
     "bw" prints "get password|item|totp, list items, export";
-    "pass gopass" prints "* !ls|list|find|search|init|insert|add|rm|mv|cp|git|edit|version";
+    "pass gopass" prints "* !ls|list|find|search|init|insert|add|rm|mv|cp|git|edit|version !-c|--clip";
     "ansible-vault lpass" prints "view|show";
     "security" prints "find-generic-password|find-internet-password|dump-keychain -w|-g|-d";
     "secret-tool keyring docker-credential" prints "lookup|search|get";

@@ -143,9 +143,7 @@ impl Analysis<'_> {
     pub(super) fn pattern(&mut self, word: &[Part]) -> Value {
         let field = self.joined(word, false);
         let wild = field.pattern.unwrap_or_else(|| pattern::escape(field.value.sketch()));
-        // Bash's operators disagree on a backslash that escapes nothing.
-        let is_cut_short = (wild.len() - wild.trim_end_matches('\\').len()) % 2 == 1;
-        field.value.derive(if is_cut_short { HOLE.into() } else { wild }).certain()
+        field.value.derive(if pattern::is_cut_short(&wild) { HOLE.into() } else { wild }).certain()
     }
 
     fn joined(&mut self, word: &[Part], is_assigned: bool) -> Field {
