@@ -62,16 +62,17 @@ fn patch(analysis: &mut Analysis, call: &Call) {
     let (options, mut uses) = (call.options("-p -i -d -o -r --input --directory"), Vec::new());
     match (options.operands.first(), options.value("-i --input")) {
         _ if options.has("--dry-run --help") => {}
-        (None, None) if options.has("-R --reverse") && !options.has("-d --directory") => {
-            super::git::reverse_input(analysis);
-            patched_files(analysis.take_input_text().sketch(), &mut uses);
-        }
         (Some(file), _) if call.name == "patch" => {
             uses.push(FileUse { path: file.sketch().into(), access: Access::Edit })
         }
         (Some(text), _) => patched_files(text.sketch(), &mut uses),
         (None, Some(file)) => patched_files(analysis.read_text(file).sketch(), &mut uses),
-        (None, None) => patched_files(analysis.take_input_text().sketch(), &mut uses),
+        (None, None) => {
+            if options.has("-R --reverse") && !options.has("-d --directory") {
+                super::git::reverse_input(analysis);
+            }
+            patched_files(analysis.take_input_text().sketch(), &mut uses);
+        }
     }
     // Unlike a file tool, it does not show what it changes.
     analysis.capture(|analysis| {

@@ -141,13 +141,13 @@ impl Analysis<'_> {
         if self.makes_local(builtin, letters, name) {
             let (name, hidden) = self.hide(name);
             self.shell.shadowed.insert(name.clone(), hidden);
-            self.change_itself(&name, |variable| variable.choices = vec![Content::Unset]);
+            self.rebind(&name, Content::Unset);
         }
         if letters.contains('n') && listed("local declare typeset", builtin) {
             let target = content.and_then(|content| content.into_array().get(Some(&Key::Index(0)))).map(Value::certain);
             let target = target.as_ref().map(Value::sketch).filter(|target| is_name(target) && *target != name);
             let content = target.map_or(Content::Scalar(Value::unknown()), |target| Content::Reference(target.into()));
-            return self.change_itself(name, |variable| variable.choices = vec![content]);
+            return self.rebind(name, content);
         }
         let content = match content {
             // Changes of case are not followed.
@@ -181,9 +181,7 @@ impl Analysis<'_> {
                     }
                     self.set_content(name, Content::Array(array));
                 }
-                None if is_name(argument) && are_references => {
-                    self.change_itself(argument, |variable| variable.choices = vec![Content::Unset]);
-                }
+                None if is_name(argument) && are_references => self.rebind(argument, Content::Unset),
                 None if is_name(argument) => self.unset(argument),
                 None => {}
             }

@@ -188,8 +188,7 @@ impl Analysis<'_> {
         };
         // An unknown value is tried once more as one that brings the operand in.
         let may_bring = is_missing.is_none() && sign != b'?' && !parameter.first.is_empty();
-        let is_missing =
-            is_missing.or_else(|| may_bring.then(|| self.choose(|_| vec![None, Some(sign != b'+')]))??);
+        let is_missing = if may_bring { self.choose(|_| vec![None, Some(sign != b'+')]).flatten() } else { is_missing };
         match (sign, is_missing) {
             (b'+', Some(true)) if matches!(subject, Subject::Many { .. }) => {}
             (b'+', Some(true)) => self.push_subject(Subject::Unset, fields, quoting),

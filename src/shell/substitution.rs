@@ -27,7 +27,8 @@ impl Analysis<'_> {
             let texts = Vec::from_iter(pieces.iter().map(|piece| self.text(piece)));
             // What may have been printed before the last piece is often nothing, as when `a` fails in `a || b`.
             let unsure = texts.iter().take_while(|text| text.known().is_none()).count();
-            for start in [0, unsure.min(pieces.len().saturating_sub(1))] {
+            let later = Some(unsure.min(pieces.len().saturating_sub(1))).filter(|start| *start > 0);
+            for start in [0].into_iter().chain(later) {
                 let (text, is_inexact) =
                     (Value::join(&texts[start..], ""), pieces[start..].iter().any(|it| it.inexact));
                 // A path that prints nothing has mostly failed, and scripts do not go on as if it had not.

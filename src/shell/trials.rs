@@ -8,9 +8,8 @@ use crate::effect::Effect;
 pub const MAX_ALTERNATIVES: usize = 12;
 
 /// How the running pipeline is being tried. Only its first expansion with alternatives has them told apart.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) enum Trial {
-    #[default]
     None,
     Wants(usize),
     Found(usize),

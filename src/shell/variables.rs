@@ -98,8 +98,12 @@ impl Analysis<'_> {
         self.change_itself(self.referent(name).as_deref().unwrap_or(name), change);
     }
 
-    /// Changes a variable, even if it is a reference.
-    pub(super) fn change_itself(&mut self, name: &str, change: impl FnOnce(&mut Variable)) {
+    /// Replaces what a variable holds, even if it is a reference.
+    pub(super) fn rebind(&mut self, name: &str, content: Content) {
+        self.change_itself(name, |variable| variable.choices = vec![content]);
+    }
+
+    fn change_itself(&mut self, name: &str, change: impl FnOnce(&mut Variable)) {
         let fresh = || Variable { is_exported: self.world.env.contains_key(name), ..Variable::inherited() };
         let mut variable = self.declared(name).map_or_else(fresh, |variable| Variable::clone(variable));
         variable.generation = self.shell.generation;
